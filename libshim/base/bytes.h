@@ -1,0 +1,57 @@
+/* A borrowed range of untrusted bytes, and the range check through which it is read. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+	return offset <= bytes.size && size <= bytes.size - offset;
+}
+
+/* The part at `offset`, or no bytes and a NULL `data` if it does not fit. */
+static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+	if (!bytes.data || !bytes_hold(bytes, offset, size))
+		return (struct bytes){ 0 };
+	return (struct bytes){ bytes.data + offset, (size_t)size };
+}
+
+static inline struct bytes bytes_from(struct bytes bytes, uint64_t offset)
+{
+	return bytes_slice(bytes, offset, bytes.size - offset);
+}
+
+static inline bool bytes_start_with(struct bytes bytes, const char *magic)
+{
+	return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
+}
+
+/* Little-endian loads from memory whose range the caller has checked. */
+static inline uint16_t load_u16(const uint8_t *at)
+{
+	return (uint16_t)(at[0] | at[1] << 8);
+}
+
+static inline uint32_t load_u32(const uint8_t *at)
+{
+	return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline uint64_t load_u64(const uint8_t *at)
+{
+	return load_u32(at) | (uint64_t)load_u32(at + 4) << 32;
+}
+
+/* The low `bits` bits of `value`, as a signed number. */
+static inline int64_t sign_extend(uint64_t value, unsigned bits)
+{
+	return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}

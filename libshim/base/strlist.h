@@ -1,0 +1,20 @@
+/* A list that owns its strings. Once it has an item, `items` ends in NULL, like argv. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct strlist {
+	char **items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Appends a copy of `text`. */
+void strlist_add(struct strlist *list, const char *text);
+
+/* Appends `text` itself, which the list will free. */
+void strlist_take(struct strlist *list, char *text);
+
+bool strlist_contains(const struct strlist *list, const char *text);
+void strlist_clear(struct strlist *list);

@@ -1,0 +1,69 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool text_equal(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+	return text_after(text, prefix) != NULL;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	const size_t length = strlen(text);
+	const size_t suffix_length = strlen(suffix);
+
+	return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	for (; *prefix; prefix++, text++) {
+		if (*text != *prefix)
+			return NULL;
+	}
+	return text;
+}
+
+char *text_copy(const char *text)
+{
+	return text_copy_bytes(text, strlen(text));
+}
+
+char *text_copy_bytes(const char *bytes, size_t length)
+{
+	char *copy = memory_resize(NULL, length + 1, 1);
+
+	memcpy(copy, bytes, length);
+	copy[length] = '\0';
+	return copy;
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = text_vformat(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+char *text_vformat(const char *format, va_list arguments)
+{
+	va_list again;
+
+	va_copy(again, arguments);
+	const int length = vsnprintf(NULL, 0, format, again);
+	va_end(again);
+
+	const size_t size = length < 0 ? 1 : (size_t)length + 1;
+	char *text = memory_new(size, 1);
+	vsnprintf(text, size, format, arguments);
+	return text;
+}

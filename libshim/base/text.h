@@ -1,0 +1,20 @@
+/* Strings. The caller frees every `char *` that is returned. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/memory.h"
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* What follows `prefix` in `text`, or NULL if `text` does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+NEVER_NULL char *text_copy(const char *text);
+NEVER_NULL char *text_copy_bytes(const char *bytes, size_t length);
+NEVER_NULL PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
+NEVER_NULL PRINTF_LIKE(1, 0) char *text_vformat(const char *format, va_list arguments);

@@ -1,0 +1,58 @@
+/* One ELF file in memory, with its headers checked. It borrows its bytes from the caller. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* The architectures that have a decoder. */
+enum arch {
+	ARCH_OTHER,
+	ARCH_X86_64,
+	ARCH_AARCH64,
+	ARCH_RISCV64,
+};
+
+struct section {
+	const char *name;
+	struct bytes bytes; /* empty for SHT_NOBITS */
+	uint64_t address;   /* in an object, where each section says 0, a place made up for it */
+	uint64_t size;
+	uint64_t flags;
+	uint32_t type;
+	uint32_t link;
+	uint32_t info;
+};
+
+struct image {
+	Elf *elf;
+	struct bytes bytes;
+	enum arch arch;
+	const char *arch_name;
+	uint16_t type; /* ET_REL, ET_EXEC, ET_DYN ... */
+	uint64_t entry;
+	struct section *sections; /* by section index */
+	size_t section_count;
+	GElf_Phdr *segments;
+	size_t segment_count;
+};
+
+bool image_has_magic(struct bytes bytes);
+
+/* `bytes` must be writable memory, and outlive the image. */
+bool image_open(struct image *image, struct bytes bytes, struct error *error);
+void image_close(struct image *image);
+
+/* The first section with that name or type, or segment with that type; else NULL. */
+const struct section *image_section_named(const struct image *image, const char *name);
+const struct section *image_section_of_type(const struct image *image, uint32_t type);
+const GElf_Phdr *image_segment_of_type(const struct image *image, uint32_t type);
+
+/* The file's bytes from `address` to the end of its segment, or of its section in an object. */
+struct bytes image_bytes_at(const struct image *image, uint64_t address);
+
+/* Finds the first dynamic entry with `tag`, such as DT_NEEDED. */
+bool image_dynamic_value(const struct image *image, int64_t tag, uint64_t *value);

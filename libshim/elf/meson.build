@@ -1,0 +1,6 @@
+libshim_sources += files(
+  'archive.c',
+  'image.c',
+  'source_lines.c',
+  'symbols.c',
+)

@@ -1,0 +1,96 @@
+#include "elf/source_lines.h"
+
+#include <elfutils/libdw.h>
+#include <stdlib.h>
+
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Die unit;
+};
+
+struct source_lines {
+	const struct image *image;
+	bool loaded;
+	Dwarf *dwarf;
+	/* Our own index, because clang writes no .debug_aranges for libdw to use. */
+	ARRAY_OF(struct unit_range) ranges;
+};
+
+static int compare_ranges(const void *a, const void *b)
+{
+	const struct unit_range *left = a;
+	const struct unit_range *right = b;
+
+	return (left->start > right->start) - (left->start < right->start);
+}
+
+static void load(struct source_lines *lines)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	lines->loaded = true;
+	/* An object's debug info means nothing until it is relocated. */
+	if (lines->image->type == ET_REL)
+		return;
+	lines->dwarf = dwarf_begin_elf(lines->image->elf, DWARF_C_READ, NULL);
+	while (lines->dwarf &&
+	       dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+		Dwarf_Addr base;
+		Dwarf_Addr start;
+		Dwarf_Addr end;
+
+		for (ptrdiff_t at = 0;
+		     die.addr && (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
+			/* Code that the linker dropped is left at address 0. */
+			if (start != 0)
+				ARRAY_PUSH(&lines->ranges, (struct unit_range){ start, end, die });
+		}
+	}
+	if (lines->ranges.count)
+		qsort(lines->ranges.items, lines->ranges.count, sizeof(struct unit_range),
+		      compare_ranges);
+}
+
+static int compare_address(const void *key, const void *item)
+{
+	const uint64_t address = *(const uint64_t *)key;
+	const struct unit_range *range = item;
+
+	return address < range->start ? -1 : address >= range->end;
+}
+
+struct source_lines *source_lines_open(const struct image *image)
+{
+	struct source_lines *lines = memory_new(1, sizeof(*lines));
+
+	lines->image = image;
+	return lines;
+}
+
+struct source_line source_lines_find(struct source_lines *lines, uint64_t address)
+{
+	struct source_line found = { 0 };
+
+	if (!lines->loaded)
+		load(lines);
+	if (lines->ranges.count == 0)
+		return found;
+
+	struct unit_range *range = bsearch(&address, lines->ranges.items, lines->ranges.count,
+					   sizeof(*range), compare_address);
+	Dwarf_Line *line = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
+	if (line && dwarf_lineno(line, &found.line) == 0 && found.line > 0)
+		found.file = dwarf_linesrc(line, NULL, NULL);
+	return found;
+}
+
+void source_lines_close(struct source_lines **lines)
+{
+	if (!*lines)
+		return;
+	dwarf_end((*lines)->dwarf);
+	free((*lines)->ranges.items);
+	free(*lines);
+	*lines = NULL;
+}

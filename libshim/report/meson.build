@@ -1,0 +1,3 @@
+libshim_sources += files(
+  'escape.c',
+)

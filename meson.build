@@ -1,0 +1,32 @@
+project(
+  'fpcc',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c17', 'warning_level=3', 'buildtype=release'],
+)
+
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DFPCC_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+# For the product's source; tests are built without them.
+strict_warnings = compiler.get_supported_arguments(
+  '-Wcast-qual',
+  '-Wconversion',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wold-style-definition',
+  '-Wshadow',
+  '-Wsign-conversion',
+  '-Wstrict-prototypes',
+  '-Wundef',
+  '-Wvla',
+  '-Wwrite-strings',
+)
+
+subdir('libshim')
