@@ -1,5 +1,7 @@
 libshim_sources = []
 subdir('base')
+subdir('policy')
+subdir('run')
 subdir('elf')
 subdir('report')
 

@@ -1,7 +1,9 @@
 libshim_sources += files(
   'error.c',
+  'file.c',
   'mapped_file.c',
   'memory.c',
+  'path.c',
   'strlist.c',
   'text.c',
 )

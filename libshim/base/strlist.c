@@ -1,6 +1,7 @@
 #include "base/strlist.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -32,4 +33,34 @@ void strlist_clear(struct strlist *list)
 		free(list->items[i]);
 	free(list->items);
 	*list = (struct strlist){ 0 };
+}
+
+void strlist_extend(struct strlist *list, const struct strlist *other, size_t first)
+{
+	for (size_t i = first; i < other->count; i++)
+		strlist_add(list, other->items[i]);
+}
+
+void strlist_split(struct strlist *list, const char *text, const char *separators)
+{
+	do {
+		const size_t length = strcspn(text, separators);
+
+		strlist_take(list, text_copy_bytes(text, length));
+		text += length;
+	} while (*text++);
+}
+
+char *strlist_join(const struct strlist *list, const char *separator)
+{
+	size_t size = 1;
+
+	for (size_t i = 0; i < list->count; i++)
+		size += strlen(list->items[i]) + strlen(separator);
+
+	char *joined = memory_new(size, 1);
+	char *end = joined;
+	for (size_t i = 0; i < list->count; i++)
+		end = stpcpy(stpcpy(end, i ? separator : ""), list->items[i]);
+	return joined;
 }

@@ -18,3 +18,12 @@ void strlist_take(struct strlist *list, char *text);
 
 bool strlist_contains(const struct strlist *list, const char *text);
 void strlist_clear(struct strlist *list);
+
+/* Appends copies of the items of `other`, from index `first` on. */
+void strlist_extend(struct strlist *list, const struct strlist *other, size_t first);
+
+/* Appends the pieces of `text` between any of the `separators`, empty ones too. */
+void strlist_split(struct strlist *list, const char *text, const char *separators);
+
+/* The items with `separator` between them. The caller frees it. */
+char *strlist_join(const struct strlist *list, const char *separator);

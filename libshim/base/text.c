@@ -1,6 +1,8 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool text_equal(const char *a, const char *b)
@@ -66,4 +68,28 @@ char *text_vformat(const char *format, va_list arguments)
 	char *text = memory_new(size, 1);
 	vsnprintf(text, size, format, arguments);
 	return text;
+}
+
+void text_replace(char **slot, char *text)
+{
+	free(*slot);
+	*slot = text;
+}
+
+bool text_matches_any(const char *text, const char *const *globs)
+{
+	for (; *globs; globs++) {
+		if (fnmatch(*globs, text, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+uint64_t text_hash(const char *text)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (; *text; text++)
+		hash = (hash ^ (uint8_t)*text) * 0x100000001b3;
+	return hash;
 }

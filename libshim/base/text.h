@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/memory.h"
 
@@ -18,3 +19,12 @@ NEVER_NULL char *text_copy(const char *text);
 NEVER_NULL char *text_copy_bytes(const char *bytes, size_t length);
 NEVER_NULL PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
 NEVER_NULL PRINTF_LIKE(1, 0) char *text_vformat(const char *format, va_list arguments);
+
+/* Frees the string in `slot` and stores `text`, which may be NULL, there. */
+void text_replace(char **slot, char *text);
+
+/* Whether `text` matches one of the globs, in a list that ends in NULL. `*` crosses slashes. */
+bool text_matches_any(const char *text, const char *const *globs);
+
+/* FNV-1a, for tables and cache keys; not for secrets. */
+uint64_t text_hash(const char *text);

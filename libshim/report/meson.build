@@ -1,3 +1,4 @@
 libshim_sources += files(
+  'demangle.c',
   'escape.c',
 )

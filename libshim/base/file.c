@@ -1,0 +1,65 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum {
+	READ_SIZE = 8192,
+	/* So that /dev/zero ends in an error and not in the OOM killer. */
+	LARGEST_FILE = 1 << 30,
+};
+
+char *file_read_all(int descriptor, size_t *size)
+{
+	ARRAY_OF(char) content = { 0 };
+
+	while (content.count < LARGEST_FILE) {
+		content.items =
+			memory_grow(content.items, &content.capacity, content.count + READ_SIZE, 1);
+
+		const ssize_t got =
+			TEMP_FAILURE_RETRY(read(descriptor, content.items + content.count,
+						content.capacity - content.count));
+		if (got < 0)
+			break;
+		if (got == 0) {
+			content.items[content.count] = '\0';
+			*size = content.count;
+			return content.items;
+		}
+		content.count += (size_t)got;
+	}
+
+	const int cause = content.count < LARGEST_FILE ? errno : EFBIG;
+	free(content.items);
+	errno = cause;
+	return NULL;
+}
+
+bool file_write_all(int descriptor, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t wrote = TEMP_FAILURE_RETRY(
+			write(descriptor, (const char *)data + done, size - done));
+
+		if (wrote < 0)
+			return false;
+		done += (size_t)wrote;
+	}
+	return true;
+}
+
+int file_in_memory(const void *data, size_t size)
+{
+	const int descriptor = memfd_create("fpcc", MFD_CLOEXEC);
+
+	if (descriptor < 0 ||
+	    (file_write_all(descriptor, data, size) && lseek(descriptor, 0, SEEK_SET) == 0))
+		return descriptor;
+	close(descriptor);
+	return -1;
+}

@@ -1,0 +1,13 @@
+/* Whole reads and writes of descriptors, which may be pipes. On failure, errno has the cause. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Reads to the end and adds a NUL. Returns NULL on failure; the caller frees the rest. */
+char *file_read_all(int descriptor, size_t *size);
+
+bool file_write_all(int descriptor, const void *data, size_t size);
+
+/* A file in memory that holds `data`, open at its start and closed on exec; or -1. */
+int file_in_memory(const void *data, size_t size);

@@ -1,0 +1,74 @@
+#include "policy/aliases.h"
+
+#include <stdlib.h>
+
+static int compare_addresses(const void *a, const void *b)
+{
+	const struct symbol *left = a;
+	const struct symbol *right = b;
+
+	return (left->address > right->address) - (left->address < right->address);
+}
+
+bool aliases_open(struct aliases *aliases, const struct image *image, struct error *error)
+{
+	const uint32_t type = image_section_of_type(image, SHT_SYMTAB) ? SHT_SYMTAB : SHT_DYNSYM;
+	struct symbol_table table;
+
+	*aliases = (struct aliases){ 0 };
+	if (!symbol_table_open(&table, image, type, error))
+		return false;
+	for (size_t i = 0; i < table.count; i++) {
+		const struct symbol symbol = symbol_table_get(&table, i);
+
+		/* "$x" and its like mark the kind of bytes on AArch64 and RISC-V. */
+		if (symbol.section && (symbol.section->flags & SHF_EXECINSTR) && symbol.name[0] &&
+		    symbol.name[0] != '$' && symbol.type != STT_SECTION)
+			ARRAY_PUSH(&aliases->symbols, symbol);
+	}
+	if (aliases->symbols.count)
+		qsort(aliases->symbols.items, aliases->symbols.count, sizeof(struct symbol),
+		      compare_addresses);
+	aliases->names = memory_new(aliases->symbols.count + 1, sizeof(*aliases->names));
+	for (size_t i = 0; i < aliases->symbols.count; i++)
+		aliases->names[i] = aliases->symbols.items[i].name;
+	return true;
+}
+
+void aliases_close(struct aliases *aliases)
+{
+	free(aliases->symbols.items);
+	free(aliases->names);
+	*aliases = (struct aliases){ 0 };
+}
+
+struct alias_range aliases_at(const struct aliases *aliases, uint64_t address)
+{
+	const struct symbol *symbols = aliases->symbols.items;
+	struct alias_range range = { 0 };
+
+	for (size_t high = aliases->symbols.count; range.first < high;) {
+		const size_t middle = range.first + (high - range.first) / 2;
+
+		if (symbols[middle].address < address)
+			range.first = middle + 1;
+		else
+			high = middle;
+	}
+	while (range.first + range.count < aliases->symbols.count &&
+	       symbols[range.first + range.count].address == address)
+		range.count++;
+	return range;
+}
+
+struct exempt_subject aliases_subject(const struct aliases *aliases, uint64_t address,
+				      const char *output)
+{
+	const struct alias_range range = aliases_at(aliases, address);
+
+	return (struct exempt_subject){
+		.symbols = aliases->names + range.first,
+		.symbol_count = range.count,
+		.output = output,
+	};
+}

@@ -1,0 +1,52 @@
+/* The [exempt NAME] sections of the configuration, and what they match. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/memory.h"
+#include "base/strlist.h"
+
+enum exempt_key {
+	EXEMPT_SOURCE,
+	EXEMPT_SYMBOL,
+	EXEMPT_OBJECT,
+	EXEMPT_OUTPUT,
+	EXEMPT_KEY_COUNT,
+};
+
+struct exemption {
+	char *name;
+	char *reason;
+	char *file; /* absolute; patterns with a slash are relative to it */
+	unsigned line;
+	struct strlist patterns[EXEMPT_KEY_COUNT];
+};
+
+struct exemptions {
+	struct exemption *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* What is known of some code. Paths are absolute. A key never matches what is left out. */
+struct exempt_subject {
+	const char *source;
+	const char *const *symbols; /* every name that the function has */
+	size_t symbol_count;
+	const char *object; /* an object or an archive */
+	const char *member; /* of that archive */
+	const char *output;
+};
+
+/* The first exemption all of whose keys match, or NULL. */
+const struct exemption *exemptions_find(const struct exemptions *exemptions,
+					const struct exempt_subject *subject);
+
+/* The first whose `source` matches, whatever its other keys: those only a link can tell. */
+const struct exemption *exemptions_find_source(const struct exemptions *exemptions,
+					       const char *source);
+
+/* A pattern that matches just `text`, and survives being pasted into a file. Caller frees. */
+NEVER_NULL char *exemption_quote(const char *text);
+
+void exemptions_clear(struct exemptions *exemptions);

@@ -1,0 +1,4 @@
+libshim_sources += files(
+  'process.c',
+  'self.c',
+)

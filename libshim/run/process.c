@@ -1,0 +1,177 @@
+#include "run/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+static const int awaited_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+				       SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD };
+
+/* The signal mask belongs to the process, and so does this record of it. */
+static unsigned hold_depth;
+static sigset_t inherited_mask;
+
+struct child {
+	const struct strlist *argv;
+	const struct capture *capture; /* NULL if it runs in our place */
+	int output;
+	int status;
+};
+
+static sigset_t awaited_set(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(awaited_signals); i++)
+		sigaddset(&set, awaited_signals[i]);
+	return set;
+}
+
+void process_hold_signals(void)
+{
+	const sigset_t set = awaited_set();
+
+	if (hold_depth++ == 0)
+		sigprocmask(SIG_BLOCK, &set, &inherited_mask);
+}
+
+void process_release_signals(void)
+{
+	if (--hold_depth == 0)
+		sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+}
+
+static bool fail_to_run(const struct strlist *argv, int cause, struct error *error)
+{
+	return FAIL(error, "cannot run %s: %s", argv->items[0], strerror(cause));
+}
+
+bool process_exec(const struct strlist *argv, struct error *error)
+{
+	execvp(argv->items[0], argv->items);
+	return fail_to_run(argv, errno, error);
+}
+
+static bool redirect(const struct capture *capture, int output)
+{
+	/* Copied out of the way first: if we were started without 0, 1 or 2, they may be those. */
+	const int null = fcntl(open("/dev/null", O_RDWR | O_CLOEXEC), F_DUPFD_CLOEXEC, 3);
+	const int input = fcntl(capture->input ? capture->input : null, F_DUPFD_CLOEXEC, 3);
+	const int out = fcntl(output, F_DUPFD_CLOEXEC, 3);
+
+	return dup2(input, STDIN_FILENO) >= 0 && dup2(out, STDOUT_FILENO) >= 0 &&
+	       dup2(capture->with_stderr ? out : null, STDERR_FILENO) >= 0 &&
+	       setenv("LC_ALL", "C", 1) == 0 &&
+	       (!capture->tmp_dir || setenv("TMPDIR", capture->tmp_dir, 1) == 0);
+}
+
+static _Noreturn void become(const struct child *child, const struct sigaction *on_child,
+			     int failure_pipe)
+{
+	/* SIGKILL cannot be forwarded by hand. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	sigaction(SIGCHLD, on_child, NULL);
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+	if (!child->capture || redirect(child->capture, child->output))
+		execvp(child->argv->items[0], child->argv->items);
+
+	const int cause = errno;
+	file_write_all(failure_pipe, &cause, sizeof(cause));
+	_exit(127);
+}
+
+static void await(struct child *child, pid_t pid)
+{
+	const sigset_t set = awaited_set();
+	int received = 0;
+
+	while (waitpid(pid, &child->status, WNOHANG) == 0) {
+		const int number = sigwaitinfo(&set, NULL);
+
+		if (number > 0 && number != SIGCHLD) {
+			kill(pid, number);
+			received = number;
+		}
+	}
+	/* The real tool decides what a signal means. A helper does not decide for us. */
+	if (received && child->capture)
+		raise(received);
+}
+
+static bool run_child(struct child *child, struct error *error)
+{
+	const struct sigaction by_default = { .sa_handler = SIG_DFL };
+	struct sigaction on_child;
+	int failure_pipe[2];
+	int cause = 0;
+
+	if (pipe2(failure_pipe, O_CLOEXEC) != 0)
+		return fail_to_run(child->argv, errno, error);
+	process_hold_signals();
+	/* If our parent ignores SIGCHLD, the kernel would throw the exit status away. */
+	sigaction(SIGCHLD, &by_default, &on_child);
+
+	const pid_t pid = fork();
+	if (pid == 0)
+		become(child, &on_child, failure_pipe[1]);
+	if (pid < 0)
+		cause = errno;
+	close(failure_pipe[1]);
+	if (pid > 0) {
+		if (read(failure_pipe[0], &cause, sizeof(cause)) != sizeof(cause))
+			cause = 0;
+		await(child, pid);
+	}
+	close(failure_pipe[0]);
+	sigaction(SIGCHLD, &on_child, NULL);
+	process_release_signals();
+	return cause == 0 || fail_to_run(child->argv, cause, error);
+}
+
+bool process_run(const struct strlist *argv, int *status, struct error *error)
+{
+	struct child child = { .argv = argv };
+	const bool started = run_child(&child, error);
+
+	*status = child.status;
+	return started;
+}
+
+static const char *last_line(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length > 0 && text[length - 1] == '\n')
+		text[--length] = '\0';
+
+	const char *newline = strrchr(text, '\n');
+	return newline ? newline + 1 : text;
+}
+
+char *process_capture(const struct strlist *argv, struct capture capture, struct error *error)
+{
+	/* A file and not a pipe, so that neither side ever waits for the other. */
+	AUTO_CLOSE const int output = file_in_memory(NULL, 0);
+	struct child child = { .argv = argv, .capture = &capture, .output = output };
+	size_t size;
+
+	if (output < 0 ? !fail_to_run(argv, errno, error) : !run_child(&child, error))
+		return NULL;
+
+	char *text = lseek(output, 0, SEEK_SET) == 0 ? file_read_all(output, &size) : NULL;
+	if (text && child.status == 0)
+		return text;
+	error_set(error, "%s failed%s%s", argv->items[0], text && text[0] ? ": " : "",
+		  text ? last_line(text) : "");
+	free(text);
+	return NULL;
+}
