@@ -30,3 +30,4 @@ strict_warnings = compiler.get_supported_arguments(
 )
 
 subdir('libshim')
+subdir('tools/fpcheck')

@@ -4,6 +4,7 @@ subdir('policy')
 subdir('run')
 subdir('elf')
 subdir('report')
+subdir('verify')
 
 libshim_needs = [
   dependency('libelf'),

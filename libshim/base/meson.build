@@ -4,6 +4,8 @@ libshim_sources += files(
   'mapped_file.c',
   'memory.c',
   'path.c',
+  'sorted.c',
   'strlist.c',
   'text.c',
+  'workers.c',
 )

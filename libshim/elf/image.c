@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "base/text.h"
 
 enum {
@@ -137,7 +138,7 @@ static bool read_sections(struct image *image, const GElf_Ehdr *header, struct e
 	return true;
 }
 
-/* Ascending with the index, which image_bytes_at() relies on. */
+/* Ascending with the index, which image_object_section_at() relies on. */
 static void place_object_sections(struct image *image)
 {
 	uint64_t next = 0;
@@ -160,10 +161,6 @@ bool image_has_magic(struct bytes bytes)
 
 bool image_open(struct image *image, struct bytes bytes, struct error *error)
 {
-	const union {
-		const uint8_t *borrowed;
-		char *for_libelf;
-	} memory = { bytes.data };
 	GElf_Ehdr header;
 
 	*image = (struct image){ .bytes = bytes };
@@ -173,7 +170,7 @@ bool image_open(struct image *image, struct bytes bytes, struct error *error)
 		return FAIL(error, "truncated ELF file: it ends inside its header");
 
 	elf_version(EV_CURRENT);
-	image->elf = elf_memory(memory.for_libelf, bytes.size);
+	image->elf = elf_memory(bytes_for_libelf(bytes), bytes.size);
 	if (!image->elf)
 		return fail_with_libelf(error, "header");
 	if (!gelf_getehdr(image->elf, &header))
@@ -224,29 +221,18 @@ const GElf_Phdr *image_segment_of_type(const struct image *image, uint32_t type)
 	return NULL;
 }
 
-static struct bytes object_bytes_at(const struct image *image, uint64_t address)
+const struct section *image_object_section_at(const struct image *image, uint64_t address)
 {
-	size_t low = 0;
-	size_t high = image->section_count;
+	if (image->type != ET_REL)
+		return NULL;
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (image->sections[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == 0 || !(image->sections[low - 1].flags & SHF_ALLOC))
-		return (struct bytes){ 0 };
-	return bytes_from(image->sections[low - 1].bytes,
-			  address - image->sections[low - 1].address);
+	const size_t count = sorted_count_below(image->sections, image->section_count,
+						sizeof(struct section), address + 1);
+	return count ? &image->sections[count - 1] : NULL;
 }
 
 struct bytes image_bytes_at(const struct image *image, uint64_t address)
 {
-	if (image->type == ET_REL)
-		return object_bytes_at(image, address);
 	for (size_t i = 0; i < image->segment_count; i++) {
 		const GElf_Phdr *segment = &image->segments[i];
 		const uint64_t offset = address - segment->p_vaddr;

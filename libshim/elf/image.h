@@ -17,9 +17,9 @@ enum arch {
 };
 
 struct section {
+	uint64_t address; /* in an object, where each section says 0, a place made up for it */
 	const char *name;
 	struct bytes bytes; /* empty for SHT_NOBITS */
-	uint64_t address;   /* in an object, where each section says 0, a place made up for it */
 	uint64_t size;
 	uint64_t flags;
 	uint32_t type;
@@ -40,6 +40,17 @@ struct image {
 	size_t segment_count;
 };
 
+/* elfutils takes no const memory. */
+static inline void *bytes_for_libelf(struct bytes bytes)
+{
+	const union {
+		const uint8_t *borrowed;
+		void *writable;
+	} memory = { bytes.data };
+
+	return memory.writable;
+}
+
 bool image_has_magic(struct bytes bytes);
 
 /* `bytes` must be writable memory, and outlive the image. */
@@ -51,8 +62,11 @@ const struct section *image_section_named(const struct image *image, const char 
 const struct section *image_section_of_type(const struct image *image, uint32_t type);
 const GElf_Phdr *image_segment_of_type(const struct image *image, uint32_t type);
 
-/* The file's bytes from `address` to the end of its segment, or of its section in an object. */
+/* The file's bytes from `address` to the end of its segment. */
 struct bytes image_bytes_at(const struct image *image, uint64_t address);
+
+/* The section that was placed at `address` in an object; NULL for any other file. */
+const struct section *image_object_section_at(const struct image *image, uint64_t address);
 
 /* Finds the first dynamic entry with `tag`, such as DT_NEEDED. */
 bool image_dynamic_value(const struct image *image, int64_t tag, uint64_t *value);

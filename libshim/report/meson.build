@@ -1,4 +1,7 @@
 libshim_sources += files(
   'demangle.c',
   'escape.c',
+  'explanation.c',
+  'findings_json.c',
+  'findings_text.c',
 )

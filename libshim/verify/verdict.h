@@ -22,7 +22,23 @@ enum reason {
 
 	/* Of an exemption. */
 	REASON_CONFIG,
+	REASON_ENTRY_POINT,
+	REASON_PLT,
+	REASON_INIT_FINI,
+	REASON_CRTSTUFF,
+	REASON_COMPILER_HELPER,
+	REASON_OUTLINED,
+	REASON_CONTEXT_SWITCH,
+	REASON_GO_RUNTIME,
+
+	/* Of an unknown. */
+	REASON_UNDECODABLE,
+	REASON_UNPROVEN_PATH,
+	REASON_NO_FUNCTION,
 };
+
+/* The verdict that a reason belongs to. */
+enum verdict reason_verdict(enum reason reason);
 
 /* The names in JSON, which are contract. REASON_NONE has none. */
 const char *verdict_name(enum verdict verdict);

@@ -1,0 +1,216 @@
+#include "elf/functions.h"
+
+#include <stdlib.h>
+
+#include "base/sorted.h"
+#include "base/text.h"
+#include "elf/landmarks.h"
+#include "elf/unwind_rows.h"
+
+/* Sections that the linker fills. Each counts as one function. */
+static const struct {
+	const char *name;
+	uint32_t flag;
+} linker_sections[] = {
+	{ ".plt", FUNCTION_PLT },        { ".plt.got", FUNCTION_PLT },
+	{ ".plt.sec", FUNCTION_PLT },    { ".plt.bnd", FUNCTION_PLT },
+	{ ".iplt", FUNCTION_PLT },       { ".init", FUNCTION_INIT_FINI },
+	{ ".fini", FUNCTION_INIT_FINI },
+};
+
+/* Walks the landmarks and the FDEs of one range of code together, in order of address. */
+struct merge {
+	struct function_list *list;
+	const struct eh_frame *unwind;
+	uint64_t range_end;
+	size_t next_landmark;
+	size_t next_fde;
+	size_t kept_labels;
+	struct function symbol; /* the sized symbol that reaches furthest so far */
+	const struct fde *fde;  /* the latest */
+};
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static uint64_t next_address(const struct merge *merge)
+{
+	uint64_t address = UINT64_MAX;
+
+	if (merge->next_landmark < merge->list->labels.count)
+		address = merge->list->labels.items[merge->next_landmark].address;
+	if (merge->next_fde < merge->unwind->fdes.count)
+		address = smaller(address, merge->unwind->fdes.items[merge->next_fde].address);
+	return address;
+}
+
+/* Which of several names for one address to show: a function's before a label, global first. */
+static unsigned name_rank(const struct function *landmark)
+{
+	if (landmark->flags & FUNCTION_GO)
+		return 1;
+	return 2 + (landmark->flags & FUNCTION_CALLED ? 2U : 0) +
+	       (landmark->flags & FUNCTION_GLOBAL ? 1U : 0);
+}
+
+/* Everything that is said about `address`, as one function. */
+static struct function take_landmarks(struct merge *merge, uint64_t address)
+{
+	struct function merged = { .address = address };
+	unsigned best_rank = 0;
+
+	for (; merge->next_landmark < merge->list->labels.count; merge->next_landmark++) {
+		const struct function *landmark = &merge->list->labels.items[merge->next_landmark];
+
+		if (landmark->address != address)
+			break;
+		if (name_rank(landmark) > best_rank) {
+			best_rank = name_rank(landmark);
+			merged.name = landmark->name;
+		}
+		/* Go's table counts the padding after a function, and a symbol does not. */
+		if (landmark->size > merged.size &&
+		    !(merged.size && (landmark->flags & FUNCTION_GO)))
+			merged.size = landmark->size;
+		merged.flags |= landmark->flags;
+	}
+	for (; merge->next_fde < merge->unwind->fdes.count; merge->next_fde++) {
+		if (merge->unwind->fdes.items[merge->next_fde].address != address)
+			break;
+		merge->fde = &merge->unwind->fdes.items[merge->next_fde];
+	}
+	if (merge->fde && address - merge->fde->address < merge->fde->size)
+		merged.fde = merge->fde;
+	return merged;
+}
+
+/* Where the function ends if nothing cuts it short; its own address if no table says. */
+static uint64_t stated_end(const struct merge *merge, const struct function *function)
+{
+	const uint64_t symbol_end = function_end(&merge->symbol);
+
+	if (symbol_end > function->address)
+		return symbol_end;
+	if (function->fde)
+		return smaller(function->fde->address + function->fde->size, merge->range_end);
+	return function->address;
+}
+
+static void append(struct function_list *list, const struct function *function)
+{
+	struct function *previous =
+		list->functions.count ? &list->functions.items[list->functions.count - 1] : NULL;
+
+	if (previous && (function_end(previous) > function->address ||
+			 (function_end(previous) == function->address && function->fde &&
+			  previous->fde == function->fde))) {
+		previous->size = (uint32_t)(function->address - previous->address);
+		previous->flags |= FUNCTION_RUNS_ON;
+	}
+	ARRAY_PUSH(&list->functions, *function);
+}
+
+static void merge_address(struct merge *merge, uint64_t address)
+{
+	struct function_list *list = merge->list;
+	struct function function = take_landmarks(merge, address);
+	const bool starts_fde = function.fde && function.fde->address == address;
+	const bool inside_previous =
+		list->functions.count &&
+		function_end(&list->functions.items[list->functions.count - 1]) > address;
+
+	if (!starts_fde && !(function.flags & FUNCTION_CALLED) && inside_previous)
+		return;
+	if (function_end(&function) > function_end(&merge->symbol))
+		merge->symbol = function;
+
+	const uint64_t end = stated_end(merge, &function);
+	if (end == address || (!starts_fde && !(function.flags & FUNCTION_CALLED))) {
+		list->labels.items[merge->kept_labels++] = function;
+		return;
+	}
+	if (!function.name && function_end(&merge->symbol) > address)
+		function.name = merge->symbol.name;
+	if (function.fde && !(starts_fde && unwind_starts_plainly(function.fde)))
+		function.flags |= FUNCTION_MID_FRAME;
+	function.size = (uint32_t)(end - address);
+	function.flags |= FUNCTION_CALLED | FUNCTION_SIZED;
+	append(list, &function);
+}
+
+static uint32_t linker_section_flag(const struct image *image, const struct code_range *range)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(linker_sections); i++) {
+		if (text_equal(range->section_name, linker_sections[i].name))
+			return image->type == ET_REL && linker_sections[i].flag == FUNCTION_PLT
+				       ? 0
+				       : linker_sections[i].flag;
+	}
+	return 0;
+}
+
+static void merge_range(struct merge *merge, const struct code_range *range, uint32_t section_flag)
+{
+	merge->range_end = code_range_end(range);
+	merge->fde = NULL;
+	merge->next_fde = COUNT_BELOW(&merge->unwind->fdes, range->address);
+	if (section_flag) {
+		struct function whole = take_landmarks(merge, range->address);
+
+		whole.size = (uint32_t)range->bytes.size;
+		whole.flags = section_flag | FUNCTION_SIZED;
+		append(merge->list, &whole);
+	}
+	for (uint64_t address; (address = next_address(merge)) < merge->range_end;) {
+		if (section_flag)
+			take_landmarks(merge, address);
+		else
+			merge_address(merge, address);
+	}
+}
+
+bool function_list_read(struct function_list *list, const struct image *image,
+			const struct code_map *code, const struct eh_frame *unwind,
+			struct error *error)
+{
+	struct merge merge = { .list = list, .unwind = unwind };
+
+	*list = (struct function_list){ 0 };
+	if (!landmarks_read(list, image, code, error))
+		return false;
+	for (size_t i = 0; i < code->ranges.count; i++)
+		merge_range(&merge, &code->ranges.items[i],
+			    linker_section_flag(image, &code->ranges.items[i]));
+
+	list->labels.count = list->labels.capacity = merge.kept_labels;
+	list->labels.items =
+		memory_resize(list->labels.items, list->labels.count, sizeof(struct function));
+	return true;
+}
+
+void function_list_clear(struct function_list *list)
+{
+	free(list->functions.items);
+	free(list->labels.items);
+	free(list->data.items);
+	*list = (struct function_list){ 0 };
+}
+
+const struct function *function_list_find(const struct function_list *list, uint64_t address)
+{
+	const size_t count = COUNT_BELOW(&list->functions, address + 1);
+	const struct function *function = count ? &list->functions.items[count - 1] : NULL;
+
+	return function && address < function_end(function) ? function : NULL;
+}
+
+bool function_starts_at_entry(const struct function *function)
+{
+	if ((function->flags & (FUNCTION_CALLED | FUNCTION_MID_FRAME)) != FUNCTION_CALLED)
+		return false;
+	/* gcc types its cold parts as functions. With no FDE, only the suffix tells them apart. */
+	return function->fde || !function->name || (function->flags & FUNCTION_GLOBAL) ||
+	       !strstr(function->name, ".cold");
+}

@@ -1,0 +1,244 @@
+#include "elf/unwind_rows.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "base/sorted.h"
+
+enum {
+	/* Three opcodes keep an operand in their low bits. */
+	PACKED_OPCODE = 0xc0,
+	PACKED_OPERAND = 0x3f,
+};
+
+enum action {
+	UNKNOWN_OPCODE,
+	IGNORE,
+	ADVANCE,
+	DEFINE_CFA,
+	COMPUTE_CFA,
+	SAVE_AT_OFFSET,
+	SAVE_BY_EXPRESSION,
+	SAVE_OTHERWISE,
+	KEEP,
+	UNDEFINE,
+	RESTORE,
+	REMEMBER_ROW,
+	RECALL_ROW,
+};
+
+enum operand {
+	NO_OPERAND,
+	FIXED_1 = 1,
+	FIXED_2 = 2,
+	FIXED_4 = 4,
+	PACKED,
+	UNSIGNED,
+	FACTORED,
+	SIGNED_FACTORED,
+	BLOCK,
+};
+
+static const struct opcode {
+	enum action action;
+	enum operand reg;
+	enum operand value;
+} opcodes[PACKED_OPCODE + 1] = {
+	[DW_CFA_advance_loc] = { ADVANCE, NO_OPERAND, PACKED },
+	[DW_CFA_offset] = { SAVE_AT_OFFSET, PACKED, FACTORED },
+	[DW_CFA_restore] = { RESTORE, PACKED, NO_OPERAND },
+	[DW_CFA_nop] = { IGNORE, NO_OPERAND, NO_OPERAND },
+	[DW_CFA_advance_loc1] = { ADVANCE, NO_OPERAND, FIXED_1 },
+	[DW_CFA_advance_loc2] = { ADVANCE, NO_OPERAND, FIXED_2 },
+	[DW_CFA_advance_loc4] = { ADVANCE, NO_OPERAND, FIXED_4 },
+	[DW_CFA_offset_extended] = { SAVE_AT_OFFSET, UNSIGNED, FACTORED },
+	[DW_CFA_offset_extended_sf] = { SAVE_AT_OFFSET, UNSIGNED, SIGNED_FACTORED },
+	[DW_CFA_restore_extended] = { RESTORE, UNSIGNED, NO_OPERAND },
+	[DW_CFA_undefined] = { UNDEFINE, UNSIGNED, NO_OPERAND },
+	[DW_CFA_same_value] = { KEEP, UNSIGNED, NO_OPERAND },
+	[DW_CFA_register] = { SAVE_OTHERWISE, UNSIGNED, UNSIGNED },
+	[DW_CFA_remember_state] = { REMEMBER_ROW, NO_OPERAND, NO_OPERAND },
+	[DW_CFA_restore_state] = { RECALL_ROW, NO_OPERAND, NO_OPERAND },
+	[DW_CFA_def_cfa] = { DEFINE_CFA, UNSIGNED, UNSIGNED },
+	[DW_CFA_def_cfa_sf] = { DEFINE_CFA, UNSIGNED, SIGNED_FACTORED },
+	[DW_CFA_def_cfa_register] = { DEFINE_CFA, UNSIGNED, NO_OPERAND },
+	[DW_CFA_def_cfa_offset] = { DEFINE_CFA, NO_OPERAND, UNSIGNED },
+	[DW_CFA_def_cfa_offset_sf] = { DEFINE_CFA, NO_OPERAND, SIGNED_FACTORED },
+	[DW_CFA_def_cfa_expression] = { COMPUTE_CFA, NO_OPERAND, BLOCK },
+	[DW_CFA_expression] = { SAVE_BY_EXPRESSION, UNSIGNED, BLOCK },
+	[DW_CFA_val_offset] = { SAVE_OTHERWISE, UNSIGNED, FACTORED },
+	[DW_CFA_val_offset_sf] = { SAVE_OTHERWISE, UNSIGNED, SIGNED_FACTORED },
+	[DW_CFA_val_expression] = { SAVE_OTHERWISE, UNSIGNED, BLOCK },
+	[DW_CFA_GNU_window_save] = { IGNORE, NO_OPERAND, NO_OPERAND },
+	[DW_CFA_GNU_args_size] = { IGNORE, NO_OPERAND, UNSIGNED },
+};
+
+struct machine {
+	struct unwind_rows *rows;
+	const struct cie *cie;
+	int frame_register;
+	struct unwind_row row;
+	struct unwind_row initial;
+	struct reader reader;
+	struct bytes block; /* the latest BLOCK operand */
+};
+
+static const struct opcode *opcode_of(uint8_t byte)
+{
+	return &opcodes[byte & PACKED_OPCODE ? byte & PACKED_OPCODE : byte];
+}
+
+static uint64_t read_operand(struct machine *machine, enum operand operand, uint8_t opcode_byte)
+{
+	struct reader *reader = &machine->reader;
+
+	switch (operand) {
+	case NO_OPERAND:
+		return 0;
+	case PACKED:
+		return opcode_byte & PACKED_OPERAND;
+	case UNSIGNED:
+		return reader_leb128(reader, false);
+	case FACTORED:
+	case SIGNED_FACTORED:
+		return reader_leb128(reader, operand == SIGNED_FACTORED) *
+		       (uint64_t)machine->cie->data_factor;
+	case BLOCK:
+		machine->block = reader_take(reader, reader_leb128(reader, false));
+		return 0;
+	default:
+		return reader_number(reader, operand);
+	}
+}
+
+static enum unwind_rule_kind kind_of_expression(const struct machine *machine)
+{
+	const struct bytes block = machine->block;
+
+	return block.size == 2 && block.data[0] == DW_OP_breg0 + machine->frame_register &&
+			       block.data[1] == 0
+		       ? UNWIND_AT_FRAME_POINTER
+		       : UNWIND_OTHER;
+}
+
+static void set_rule(struct machine *machine, enum action action, uint64_t reg, uint64_t value)
+{
+	const bool is_frame = reg == (uint64_t)machine->frame_register;
+	const struct unwind_rule rules[] = {
+		[SAVE_AT_OFFSET] = { UNWIND_AT_OFFSET, (int32_t)value },
+		[SAVE_BY_EXPRESSION] = { kind_of_expression(machine), 0 },
+		[SAVE_OTHERWISE] = { UNWIND_OTHER, 0 },
+		[KEEP] = { UNWIND_UNCHANGED, 0 },
+		[UNDEFINE] = { UNWIND_UNDEFINED, 0 },
+		[RESTORE] =
+			is_frame ? machine->initial.frame_pointer : machine->initial.return_address,
+	};
+
+	if (is_frame)
+		machine->row.frame_pointer = rules[action];
+	else if (reg == machine->cie->return_column)
+		machine->row.return_address = rules[action];
+}
+
+static bool recall_row(struct machine *machine)
+{
+	const uint64_t address = machine->row.address;
+
+	if (machine->rows->remembered.count == 0)
+		return false;
+	machine->row = machine->rows->remembered.items[--machine->rows->remembered.count];
+	machine->row.address = address;
+	return true;
+}
+
+static bool step(struct machine *machine)
+{
+	const uint8_t byte = (uint8_t)reader_number(&machine->reader, 1);
+	const struct opcode *opcode = opcode_of(byte);
+	const uint64_t reg = read_operand(machine, opcode->reg, byte);
+	const uint64_t value = read_operand(machine, opcode->value, byte);
+
+	switch (opcode->action) {
+	case UNKNOWN_OPCODE:
+		return false;
+	case IGNORE:
+		break;
+	case ADVANCE:
+		ARRAY_PUSH(&machine->rows->rows, machine->row);
+		machine->row.address += value * machine->cie->code_factor;
+		break;
+	case DEFINE_CFA:
+		if (opcode->reg != NO_OPERAND)
+			machine->row.cfa_register = (int)(reg & INT16_MAX);
+		if (opcode->value != NO_OPERAND)
+			machine->row.cfa_offset = (int32_t)value;
+		break;
+	case COMPUTE_CFA:
+		machine->row.cfa_register = UNWIND_NO_REGISTER;
+		break;
+	case REMEMBER_ROW:
+		ARRAY_PUSH(&machine->rows->remembered, machine->row);
+		break;
+	case RECALL_ROW:
+		return recall_row(machine);
+	default:
+		set_rule(machine, opcode->action, reg, value);
+	}
+	return true;
+}
+
+static bool run(struct machine *machine, struct bytes instructions)
+{
+	machine->reader = (struct reader){ .bytes = instructions };
+	while (reader_has_more(&machine->reader)) {
+		if (!step(machine))
+			return false;
+	}
+	return !machine->reader.failed;
+}
+
+static void load(struct unwind_rows *rows, const struct cie *cie, const struct fde *fde,
+		 int frame_register)
+{
+	struct machine machine = {
+		.rows = rows,
+		.cie = cie,
+		.frame_register = frame_register,
+		.row = { .address = fde->address, .cfa_register = UNWIND_NO_REGISTER },
+	};
+
+	rows->fde = fde;
+	rows->rows.count = 0;
+	rows->remembered.count = 0;
+
+	const bool started = run(&machine, cie->instructions);
+	machine.initial = machine.row;
+	if (started && run(&machine, fde->instructions))
+		ARRAY_PUSH(&rows->rows, machine.row);
+	else
+		rows->rows.count = 0;
+}
+
+const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct eh_frame *table,
+					  const struct fde *fde, int frame_register,
+					  uint64_t address)
+{
+	if (rows->fde != fde)
+		load(rows, &table->cies.items[fde->cie], fde, frame_register);
+
+	const size_t count = COUNT_BELOW(&rows->rows, address + 1);
+	return count ? &rows->rows.items[count - 1] : NULL;
+}
+
+bool unwind_starts_plainly(const struct fde *fde)
+{
+	return fde->instructions.size == 0 || fde->instructions.data[0] == DW_CFA_nop ||
+	       opcode_of(fde->instructions.data[0])->action == ADVANCE;
+}
+
+void unwind_rows_clear(struct unwind_rows *rows)
+{
+	free(rows->rows.items);
+	free(rows->remembered.items);
+	*rows = (struct unwind_rows){ 0 };
+}

@@ -1,0 +1,51 @@
+/*
+ * The rows of one FDE, reduced to the stack, the frame register and the return address.
+ * libdw runs an FDE from its start for every look-up, which is quadratic in a large function.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "elf/eh_frame.h"
+
+enum unwind_rule_kind {
+	UNWIND_UNCHANGED,
+	UNWIND_UNDEFINED,
+	UNWIND_AT_OFFSET,        /* saved at CFA + offset */
+	UNWIND_AT_FRAME_POINTER, /* saved where the frame register points: a realigned stack */
+	UNWIND_OTHER,
+};
+
+struct unwind_rule {
+	enum unwind_rule_kind kind;
+	int32_t offset;
+};
+
+enum {
+	UNWIND_NO_REGISTER = -1
+};
+
+struct unwind_row {
+	uint64_t address;
+	int cfa_register; /* UNWIND_NO_REGISTER if the CFA is an expression */
+	int32_t cfa_offset;
+	struct unwind_rule frame_pointer;
+	struct unwind_rule return_address;
+};
+
+/* Holds one FDE's rows at a time, and keeps its memory for the next. Starts zeroed. */
+struct unwind_rows {
+	const struct fde *fde;
+	ARRAY_OF(struct unwind_row) rows;
+	ARRAY_OF(struct unwind_row) remembered;
+};
+
+/* The row for `address`, which `fde` covers; NULL if the rows are damaged. */
+const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct eh_frame *table,
+					  const struct fde *fde, int frame_register,
+					  uint64_t address);
+
+/* True if the FDE's first row is its CIE's, as at the entry of an ordinary function. */
+bool unwind_starts_plainly(const struct fde *fde);
+
+void unwind_rows_clear(struct unwind_rows *rows);

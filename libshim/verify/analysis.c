@@ -1,0 +1,175 @@
+#include "verify/analysis.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/sorted.h"
+#include "base/workers.h"
+
+enum {
+	FUNCTIONS_PER_BATCH = 256,
+	CODE_PER_THREAD = 1 << 20,
+	/* Pieces that pass a frame along a longer chain than this are judged alone. */
+	MOST_ROUNDS = 8,
+};
+
+struct job {
+	struct analysis *analysis;
+	struct walk *walks; /* one for each worker */
+	atomic_size_t next_function;
+};
+
+static void judge_batches(void *context, unsigned worker)
+{
+	struct job *job = context;
+	const struct program *program = &job->analysis->program;
+	const size_t count = program->list.functions.count;
+
+	for (size_t first;
+	     (first = atomic_fetch_add(&job->next_function, FUNCTIONS_PER_BATCH)) < count;) {
+		for (size_t i = first; i < count && i < first + FUNCTIONS_PER_BATCH; i++)
+			job->analysis->judgements[i] = judge_function(
+				&job->walks[worker], program, &program->list.functions.items[i],
+				(struct side_entries){ 0 });
+	}
+}
+
+struct side_entries analysis_entries_into(const struct analysis *analysis,
+					  const struct function *function)
+{
+	const size_t first = COUNT_BELOW(&analysis->entries, function->address);
+	const size_t count = COUNT_BELOW(&analysis->entries, function_end(function)) - first;
+
+	return (struct side_entries){ count ? analysis->entries.items + first : NULL, count };
+}
+
+/* A total order, so that verdicts do not depend on which thread found an entry first. */
+static int compare_entries(const void *a, const void *b)
+{
+	const struct side_entry *left = a;
+	const struct side_entry *right = b;
+	const int64_t keys[][2] = {
+		{ state_mark(&left->state), state_mark(&right->state) },
+		{ left->state.trust, right->state.trust },
+		{ left->state.sp.tag, right->state.sp.tag },
+		{ left->state.sp.offset, right->state.sp.offset },
+		{ left->state.fp.offset, right->state.fp.offset },
+	};
+
+	if (left->address != right->address)
+		return left->address < right->address ? -1 : 1;
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] < keys[i][1] ? -1 : 1;
+	}
+	return 0;
+}
+
+static bool same_entry(const struct side_entry *a, const struct side_entry *b)
+{
+	return a->address == b->address && state_mark(&a->state) == state_mark(&b->state);
+}
+
+static bool is_known(const struct analysis *analysis, size_t known_count,
+		     const struct side_entry *entry)
+{
+	const struct side_entry *known = analysis->entries.items;
+
+	for (size_t i = sorted_count_below(known, known_count, sizeof(*known), entry->address);
+	     i < known_count && known[i].address == entry->address; i++) {
+		if (same_entry(&known[i], entry))
+			return true;
+	}
+	return false;
+}
+
+/* Moves the walk's exits that are news into the entries, and flags the functions they go to. */
+static bool take_exits(struct analysis *analysis, struct walk *walk, bool *stale)
+{
+	const struct function_list *list = &analysis->program.list;
+	const size_t known_count = analysis->entries.count;
+
+	if (walk->exits.count != 0)
+		qsort(walk->exits.items, walk->exits.count, sizeof(struct side_entry),
+		      compare_entries);
+	for (size_t i = 0; i < walk->exits.count; i++) {
+		const struct side_entry *entry = &walk->exits.items[i];
+
+		if ((i > 0 && same_entry(entry - 1, entry)) ||
+		    is_known(analysis, known_count, entry))
+			continue;
+		ARRAY_PUSH(&analysis->entries, *entry);
+		stale[function_list_find(list, entry->address) - list->functions.items] = true;
+	}
+	walk->exits.count = 0;
+	SORT_BY_ADDRESS(&analysis->entries);
+	return analysis->entries.count != known_count;
+}
+
+static void judge_side_entries(struct analysis *analysis, struct walk *walk)
+{
+	const struct program *program = &analysis->program;
+	AUTO_FREE bool *stale = memory_new(program->list.functions.count, sizeof(*stale));
+
+	for (unsigned round = 0; round < MOST_ROUNDS && take_exits(analysis, walk, stale);
+	     round++) {
+		for (size_t i = 0; i < program->list.functions.count; i++) {
+			const struct function *function = &program->list.functions.items[i];
+
+			if (stale[i])
+				analysis->judgements[i] =
+					judge_function(walk, program, function,
+						       analysis_entries_into(analysis, function));
+			stale[i] = false;
+		}
+	}
+}
+
+bool analysis_run(struct analysis *analysis, const struct image *image, unsigned threads,
+		  struct error *error)
+{
+	*analysis = (struct analysis){ 0 };
+	if (!program_load(&analysis->program, image, error))
+		return false;
+
+	const uint64_t useful = analysis->program.code.total_size / CODE_PER_THREAD;
+	const unsigned workers = workers_choose_count(useful, threads);
+	AUTO_FREE struct walk *walks = memory_new(workers, sizeof(*walks));
+	struct job job = { .analysis = analysis, .walks = walks };
+
+	analysis->judgements =
+		memory_new(analysis->program.list.functions.count, sizeof(struct judgement));
+	workers_run(workers, judge_batches, &job);
+	for (unsigned worker = 1; worker < workers; worker++) {
+		for (size_t i = 0; i < walks[worker].exits.count; i++)
+			ARRAY_PUSH(&walks[0].exits, walks[worker].exits.items[i]);
+		walk_clear(&walks[worker]);
+	}
+	judge_side_entries(analysis, &walks[0]);
+	walk_clear(&walks[0]);
+	return true;
+}
+
+void analysis_clear(struct analysis *analysis)
+{
+	program_clear(&analysis->program);
+	free(analysis->judgements);
+	free(analysis->entries.items);
+	*analysis = (struct analysis){ 0 };
+}
+
+struct finding analysis_finding(const struct analysis *analysis, size_t function_index)
+{
+	const struct function *function = &analysis->program.list.functions.items[function_index];
+	const struct judgement *judgement = &analysis->judgements[function_index];
+
+	return (struct finding){
+		.name = function->name,
+		.address = function->address,
+		.size = function->size,
+		.at = function->address + judgement->at,
+		.verdict = judgement->verdict,
+		.reason = judgement->reason,
+		.has_fde = function->fde != NULL,
+	};
+}

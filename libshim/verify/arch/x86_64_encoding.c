@@ -1,0 +1,157 @@
+#include "verify/arch/x86_64_encoding.h"
+
+#include "verify/decoder.h"
+
+static const uint8_t *parse_prefixes(const uint8_t *at, struct x86_encoding *encoding)
+{
+	for (const uint8_t *end = at + X86_LONGEST;
+	     at < end && (x86_common_attributes[*at] & X86_PREFIX); at++) {
+		/* REX counts only right before the opcode. */
+		encoding->rex = (*at & 0xf0) == 0x40 ? *at : 0;
+		encoding->has_66 |= *at == 0x66;
+		encoding->short_address |= *at == 0x67;
+		encoding->odd_address |= *at == 0x64 || *at == 0x65 || *at == 0x67;
+		if (*at == 0xf3 || *at == 0xf2)
+			encoding->selector = *at == 0xf3 ? X86_F3 : X86_F2;
+	}
+	if (encoding->has_66 && encoding->selector == X86_NO_SELECTOR)
+		encoding->selector = X86_66;
+	return at;
+}
+
+static enum x86_map vector_map(const uint8_t *prefix)
+{
+	static const struct {
+		uint8_t first_byte, number;
+		enum x86_map map;
+	} maps[] = {
+		{ 0xc4, 1, X86_MAP_VEX_1 },  { 0xc4, 2, X86_MAP_VEX_2 },
+		{ 0xc4, 3, X86_MAP_VEX_3 },  { 0x62, 1, X86_MAP_EVEX_1 },
+		{ 0x62, 2, X86_MAP_EVEX_2 }, { 0x62, 3, X86_MAP_EVEX_3 },
+		{ 0x62, 5, X86_MAP_EVEX_5 }, { 0x62, 6, X86_MAP_EVEX_6 },
+		{ 0x8f, 8, X86_MAP_XOP_8 },  { 0x8f, 9, X86_MAP_XOP_9 },
+		{ 0x8f, 10, X86_MAP_XOP_A },
+	};
+	const bool evex = prefix[0] == 0x62;
+
+	/* APX gives EVEX's two fixed bits a meaning, and is not decoded. */
+	if (evex && !(prefix[2] & 0x04))
+		return X86_MAP_NONE;
+	for (size_t i = 0; i < ARRAY_SIZE(maps); i++) {
+		if (maps[i].first_byte == prefix[0] &&
+		    maps[i].number == (prefix[1] & (evex ? 0x0f : 0x1f)))
+			return maps[i].map;
+	}
+	return X86_MAP_NONE;
+}
+
+/* VEX, EVEX and XOP. Their register bits are stored inverted. */
+static const uint8_t *parse_vector_prefix(const uint8_t *at, struct x86_encoding *encoding)
+{
+	const bool is_short = at[0] == 0xc5;
+	const uint8_t last = is_short ? at[1] & 0x7f : at[2];
+	const uint8_t extensions = (uint8_t)(~at[1] >> 5) & (is_short ? X86_REX_R : 7);
+
+	encoding->map = is_short ? X86_MAP_VEX_1 : vector_map(at);
+	if (encoding->rex || encoding->selector != X86_NO_SELECTOR)
+		encoding->map = X86_MAP_NONE;
+	encoding->rex = (uint8_t)(0x40 | extensions | (last & 0x80 ? X86_REX_W : 0));
+	encoding->vvvv = (uint8_t)(~last >> 3) & 0x0f;
+	encoding->selector = last & 3;
+	return at + (is_short ? 2 : at[0] == 0x62 ? 4 : 3);
+}
+
+static const uint8_t *parse_opcode(const uint8_t *at, struct x86_encoding *encoding)
+{
+	if (at[0] == 0x0f && (at[1] == 0x38 || at[1] == 0x3a)) {
+		encoding->map = at[1] == 0x38 ? X86_MAP_0F38 : X86_MAP_0F3A;
+		at += 2;
+	} else if (at[0] == 0x0f) {
+		encoding->map = X86_MAP_0F;
+		at++;
+	} else if (at[0] == 0xc4 || at[0] == 0xc5 || at[0] == 0x62 ||
+		   (at[0] == 0x8f && (at[1] & 0x38))) {
+		at = parse_vector_prefix(at, encoding);
+	}
+	encoding->opcode = *at;
+	encoding->attributes = encoding->map <= X86_MAP_0F
+				       ? x86_common_attributes[encoding->map * 256 + *at]
+				       : x86_extended_attributes(encoding->map, *at);
+	return at + 1;
+}
+
+static const uint8_t *parse_modrm(const uint8_t *at, struct x86_encoding *encoding)
+{
+	const unsigned modrm = *at++;
+	/* Moves to and from control registers ignore the mode. */
+	const unsigned mode =
+		encoding->map == X86_MAP_0F && (encoding->opcode & 0xfc) == 0x20 ? 3 : modrm >> 6;
+	unsigned base = modrm & 7;
+	bool simple = !encoding->odd_address;
+
+	encoding->reg = (uint8_t)((modrm >> 3 & 7) | (encoding->rex & X86_REX_R ? 8 : 0));
+	encoding->rm_is_register = mode == 3;
+	encoding->rip_relative = mode == 0 && base == 5 && simple;
+	if (mode != 3 && base == 4) {
+		simple &= (*at >> 3 & 7) == 4 && !(encoding->rex & X86_REX_X);
+		base = *at++ & 7;
+	}
+
+	const bool has_no_base = mode == 0 && base == 5;
+	encoding->rm = mode == 3 || (simple && !has_no_base)
+			       ? (uint8_t)(base | (encoding->rex & X86_REX_B ? 8 : 0))
+			       : REGISTER_NONE;
+	if (mode == 1) {
+		encoding->displacement = (int32_t)sign_extend(*at, 8);
+		return at + 1;
+	}
+	if (mode == 2 || has_no_base) {
+		encoding->displacement = (int32_t)load_u32(at);
+		return at + 4;
+	}
+	return at;
+}
+
+static unsigned immediate_size(const struct x86_encoding *encoding)
+{
+	const unsigned opcode = encoding->opcode;
+	const bool wide = encoding->rex & X86_REX_W;
+	const unsigned full_size = encoding->has_66 && !wide ? 2 : 4;
+
+	if (encoding->map == X86_MAP_PLAIN) {
+		if ((opcode & 0xf8) == 0xb8 && wide)
+			return 8;
+		if ((opcode & 0xfc) == 0xa0) /* a whole address */
+			return encoding->short_address ? 4 : 8;
+		if ((opcode & 0xfe) == 0xf6 && (encoding->reg & 7) < 2) /* test */
+			return opcode == 0xf6 ? 1 : full_size;
+	}
+	if (encoding->map == X86_MAP_0F && opcode == 0x78 && encoding->selector != X86_NO_SELECTOR)
+		return 2; /* extrq, insertq */
+	return encoding->attributes & X86_SHRINKS ? full_size
+						  : encoding->attributes & X86_IMMEDIATE;
+}
+
+bool x86_parse(struct bytes code, struct x86_encoding *encoding)
+{
+	uint8_t padded[X86_READ_AHEAD + 8];
+	const uint8_t *start = code.data;
+
+	if (code.size < sizeof(padded)) {
+		memset(padded, 0, sizeof(padded));
+		start = memcpy(padded, code.data, code.size);
+	}
+	*encoding = (struct x86_encoding){ 0 };
+
+	const uint8_t *at = parse_opcode(parse_prefixes(start, encoding), encoding);
+	if (encoding->attributes & (X86_INVALID | X86_PREFIX))
+		return false;
+	if (encoding->attributes & X86_MODRM)
+		at = parse_modrm(at, encoding);
+
+	const unsigned size = immediate_size(encoding);
+	if (size != 0)
+		encoding->immediate = sign_extend(load_u64(at), 8 * size);
+	encoding->length = (uint8_t)(at - start + size);
+	return encoding->length <= X86_LONGEST && encoding->length <= code.size;
+}

@@ -1,0 +1,37 @@
+/* Splits an x86-64 instruction into its fields. */
+#pragma once
+
+#include "base/bytes.h"
+#include "verify/arch/x86_64_opcodes.h"
+
+enum {
+	X86_LONGEST = 15,
+	/* How far the parser and the skim may read from an instruction's start. */
+	X86_READ_AHEAD = 32,
+	X86_REX_B = 1,
+	X86_REX_X = 2,
+	X86_REX_R = 4,
+	X86_REX_W = 8,
+};
+
+struct x86_encoding {
+	int64_t immediate;
+	int32_t displacement;
+	unsigned attributes;
+	enum x86_map map;
+	enum x86_selector selector;
+	uint8_t length;
+	uint8_t opcode;
+	uint8_t rex; /* also from VEX and its kin */
+	uint8_t reg; /* with its REX bit, like `rm` */
+	uint8_t rm; /* a register, or the base of an address; REGISTER_NONE if that is not simple */
+	uint8_t vvvv;
+	bool rm_is_register;
+	bool rip_relative;
+	bool has_66;
+	bool odd_address; /* through a segment, or 32 bits wide */
+	bool short_address;
+};
+
+/* False if the bytes are no instruction, or are cut off. */
+bool x86_parse(struct bytes code, struct x86_encoding *encoding);

@@ -1,0 +1,136 @@
+#include "verify/construction.h"
+
+#include "base/text.h"
+#include "verify/hints.h"
+#include "verify/outlined.h"
+
+/* A push, two calls and their like, on any architecture. */
+enum {
+	TERMINATE_HELPER_SIZE = 24
+};
+
+static const struct {
+	uint32_t flag;
+	enum reason reason;
+} flag_reasons[] = {
+	{ FUNCTION_PLT, REASON_PLT },
+	{ FUNCTION_INIT_FINI, REASON_INIT_FINI },
+	{ FUNCTION_ENTRY_POINT, REASON_ENTRY_POINT },
+	{ FUNCTION_CRTSTUFF, REASON_CRTSTUFF },
+	{ FUNCTION_STRAY_BYTES, REASON_NO_FUNCTION },
+};
+
+/*
+ * Functions that clang makes with no source and without the attributes that flags give to the
+ * others. No C or C++ program may define these names: they are reserved, or hold a dot.
+ */
+static const char *const invented_prefixes[] = {
+	"__clang_call_terminate",
+	"__llvm_gcov_",
+	"__llvm_profile_init",
+	"__llvm_profile_register_functions",
+	"__llvm_profile_runtime_user",
+	"__cfi_check",
+	"asan.module_",
+	"hwasan.module_",
+	"msan.module_",
+	"tsan.module_",
+	"memprof.module_",
+	"sancov.module_",
+};
+
+enum reason construction_reason(const struct program *program, const struct function *function)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(flag_reasons); i++) {
+		if (function->flags & flag_reasons[i].flag)
+			return flag_reasons[i].reason;
+	}
+	/* The kernel enters a signal trampoline, and its FDE starts a byte before the code. */
+	if (function->fde && program->unwind.cies.items[function->fde->cie].signal_frame)
+		return REASON_ENTRY_POINT;
+	return REASON_NONE;
+}
+
+static bool has_invented_name(const struct function *function)
+{
+	for (size_t i = 0; function->name && i < ARRAY_SIZE(invented_prefixes); i++) {
+		if (text_starts_with(function->name, invented_prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+static struct instruction instruction_at(const struct subject *subject, uint32_t offset)
+{
+	struct instruction instruction = { .flow = FLOW_INVALID };
+
+	if (offset < subject->code.size)
+		subject->decoder->decode(bytes_from(subject->code, offset), &instruction);
+	return instruction;
+}
+
+static bool calls_by_name(const struct subject *subject, uint32_t offset, const char *name)
+{
+	const struct instruction call = instruction_at(subject, offset);
+
+	return text_equal(
+		program_callee_name(subject->program, &call, subject->function->address + offset),
+		name);
+}
+
+/* __clang_call_terminate, by what it does, for stripped files. */
+static bool is_terminate_helper(const struct subject *subject, uint32_t call)
+{
+	return subject->code.size <= TERMINATE_HELPER_SIZE &&
+	       calls_by_name(subject, call, "__cxa_begin_catch") &&
+	       calls_by_name(subject, call + instruction_at(subject, call).length,
+			     "_ZSt9terminatev");
+}
+
+/* clang's resolver for target_clones starts by running libgcc's constructor that finds the CPU. */
+static bool is_clones_resolver(const struct subject *subject, uint32_t offset)
+{
+	if (!(subject->function->flags & FUNCTION_RESOLVER))
+		return false;
+
+	const struct instruction call = instruction_at(subject, offset);
+	const struct function *callee = function_list_find(
+		&subject->program->list,
+		program_target(subject->program, &call, subject->function->address + offset));
+	return calls_by_name(subject, offset, "__cpu_indicator_init") ||
+	       (call.flow == FLOW_CALL && callee && !callee->name &&
+		(callee->flags & FUNCTION_CONSTRUCTOR));
+}
+
+/* A thread's first function says that it has no return address. */
+static bool is_outermost(struct walk *walk)
+{
+	const struct progress *progress = &walk->progress;
+
+	if (state_has_saved(&progress->fault_state, VALUE_CALLER_FRAME) ||
+	    (progress->fault.reason != REASON_CLOBBERED &&
+	     !(walk->subject.function->flags & FUNCTION_MID_FRAME)))
+		return false;
+
+	const struct unwind_row *row = hints_unwind_row(walk, progress->fault.at);
+	return row && row->return_address.kind == UNWIND_UNDEFINED;
+}
+
+enum reason construction_excuses_fault(struct walk *walk)
+{
+	const struct subject *subject = &walk->subject;
+	const struct fault fault = walk->progress.fault;
+
+	if (subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY)
+		return REASON_GO_RUNTIME;
+	if (is_outermost(walk))
+		return REASON_ENTRY_POINT;
+	if (has_invented_name(subject->function))
+		return REASON_COMPILER_HELPER;
+	if (fault.reason == REASON_CALL_WITHOUT_FRAME &&
+	    (is_terminate_helper(subject, fault.at) || is_clones_resolver(subject, fault.at)))
+		return REASON_COMPILER_HELPER;
+	if (outlined_is_at(subject->program, subject->function->address))
+		return REASON_OUTLINED;
+	return REASON_NONE;
+}

@@ -1,0 +1,368 @@
+#include "verify/state.h"
+
+static const struct value unknown = { VALUE_UNKNOWN, 0 };
+static const struct value caller_frame = { VALUE_CALLER_FRAME, 0 };
+static const struct value return_address = { VALUE_RETURN_ADDRESS, 0 };
+static const struct value entry_stack = { VALUE_ENTRY_STACK, 0 };
+
+/* One instruction being applied. */
+struct change {
+	struct state *state;
+	const struct decoder *decoder;
+	uint32_t offset;
+	struct value temporary;
+	struct fault fault;
+};
+
+/* Where a new value of a register comes from. */
+struct source {
+	bool fetched; /* loaded or moved, not computed */
+	struct value address;
+};
+
+void state_init(struct state *state, const struct decoder *decoder, bool go)
+{
+	*state = (struct state){
+		.sp = entry_stack, .fp = caller_frame, .next_tag = VALUE_FIRST_FRESH_STACK, .go = go
+	};
+	if (decoder->link_register == REGISTER_NONE)
+		state_store(state, entry_stack, return_address);
+	else
+		state->copies[state->copy_count++] =
+			(struct copy){ return_address, decoder->link_register };
+}
+
+struct value state_get(const struct state *state, const struct decoder *decoder, unsigned reg)
+{
+	if (reg == decoder->stack_register)
+		return state->sp;
+	if (reg == decoder->frame_register)
+		return state->fp;
+	for (unsigned i = 0; i < state->copy_count; i++) {
+		if (state->copies[i].reg == reg)
+			return state->copies[i].content;
+	}
+	return unknown;
+}
+
+static struct value load(const struct state *state, struct value address)
+{
+	for (unsigned i = 0; i < state->slot_count; i++) {
+		if (value_equal(state->slots[i].address, address))
+			return state->slots[i].content;
+	}
+	return unknown;
+}
+
+static bool is_own_frame(const struct state *state, struct value value)
+{
+	return value_is_stack(state->fp) && value_equal(value, state->fp);
+}
+
+void state_store(struct state *state, struct value address, struct value content)
+{
+	const bool matters = content.tag == VALUE_CALLER_FRAME ||
+			     content.tag == VALUE_RETURN_ADDRESS || is_own_frame(state, content);
+	unsigned index = 0;
+
+	if (!value_is_stack(address))
+		return;
+	while (index < state->slot_count && !value_equal(state->slots[index].address, address))
+		index++;
+	if (matters) {
+		/* When they are full, the oldest stay: they are the frame record. */
+		index = index < MOST_SLOTS ? index : MOST_SLOTS - 1;
+		state->slots[index] = (struct slot){ address, content };
+		if (index == state->slot_count)
+			state->slot_count++;
+	} else if (index < state->slot_count && !value_is_stack(state->fp)) {
+		/* Inside a frame the stack pointer is not exact, so it proves no overwriting. */
+		state->slots[index] = state->slots[--state->slot_count];
+	}
+}
+
+void state_forget(struct state *state, uint32_t registers)
+{
+	for (unsigned i = state->copy_count; i-- > 0;) {
+		if (registers & register_bit(state->copies[i].reg))
+			state->copies[i] = state->copies[--state->copy_count];
+	}
+}
+
+bool state_has_saved(const struct state *state, enum value_tag content)
+{
+	for (unsigned i = 0; i < state->slot_count; i++) {
+		if (state->slots[i].content.tag == content)
+			return true;
+	}
+	return false;
+}
+
+static unsigned importance(struct value value)
+{
+	return value.tag == VALUE_CONSTANT ? 0 : value_is_stack(value) ? 1 : 2;
+}
+
+static void set_copy(struct state *state, unsigned reg, struct value value)
+{
+	state_forget(state, register_bit(reg));
+	if (value.tag == VALUE_UNKNOWN)
+		return;
+	if (state->copy_count < MOST_COPIES) {
+		state->copies[state->copy_count++] = (struct copy){ value, (uint8_t)reg };
+		return;
+	}
+
+	unsigned victim = 0;
+	for (unsigned i = 1; i < MOST_COPIES; i++) {
+		if (importance(state->copies[i].content) <
+		    importance(state->copies[victim].content))
+			victim = i;
+	}
+	if (importance(state->copies[victim].content) > importance(value))
+		return;
+	for (; victim + 1 < MOST_COPIES; victim++)
+		state->copies[victim] = state->copies[victim + 1];
+	state->copies[victim] = (struct copy){ value, (uint8_t)reg };
+}
+
+static struct value fresh_stack(struct state *state)
+{
+	return (struct value){ state->next_tag++, 0 };
+}
+
+static void set_stack(struct state *state, struct value value, struct source source)
+{
+	if (!value_is_stack(value)) {
+		state->sp = fresh_stack(state);
+		state->stack_replaced |= source.fetched || value.tag != VALUE_UNKNOWN;
+		return;
+	}
+	if (value.tag != state->sp.tag &&
+	    (value.tag == VALUE_ENTRY_STACK || value.tag == state->fp.tag))
+		state->stack_replaced = false;
+	/* What has been popped is gone. */
+	for (unsigned i = state->slot_count; i-- > 0 && state->frame == FRAME_NONE;) {
+		const struct value slot = state->slots[i].address;
+
+		if (slot.tag == value.tag && slot.offset < value.offset &&
+		    state->sp.tag == value.tag && state->sp.offset < value.offset)
+			state->slots[i] = state->slots[--state->slot_count];
+	}
+	state->sp = value;
+}
+
+bool state_point_frame(struct state *state, const struct decoder *decoder, struct value address)
+{
+	const struct value record = value_plus(address, decoder->record_offset);
+	const bool linked = load(state, record).tag == VALUE_CALLER_FRAME;
+
+	if (!linked &&
+	    load(state, value_plus(address, decoder->leaf_record_offset)).tag != VALUE_CALLER_FRAME)
+		return false;
+	state->fp = address;
+	state->had_frame = true;
+	state->frame = FRAME_PARTIAL;
+	if (linked && load(state, value_plus(record, 8)).tag == VALUE_RETURN_ADDRESS) {
+		state->frame = FRAME_COMPLETE;
+		state->copy_count = 0;
+	}
+	return true;
+}
+
+static void fail(struct change *change, enum reason reason, uint32_t at)
+{
+	if (change->fault.reason == REASON_NONE)
+		change->fault = (struct fault){ .reason = reason, .at = at };
+}
+
+static void suspect_frame(struct change *change, enum frame frame)
+{
+	change->state->frame = (uint8_t)frame;
+	change->state->fp = unknown;
+	change->state->written_at = change->offset;
+}
+
+static void set_frame_to_data(struct change *change, struct source source)
+{
+	struct state *state = change->state;
+	const bool saved = state_has_saved(state, VALUE_CALLER_FRAME);
+
+	state->pops_other_frame =
+		!saved && source.address.tag == VALUE_ENTRY_STACK && source.address.offset >= 0;
+	suspect_frame(change, source.fetched && (saved || state->pops_other_frame) ? FRAME_RELOADED
+										   : FRAME_FOREIGN);
+}
+
+static void set_frame_to_stack(struct change *change, struct value value)
+{
+	struct state *state = change->state;
+	const struct decoder *decoder = change->decoder;
+
+	if (state_point_frame(state, decoder, value))
+		return;
+
+	const bool second_frame =
+		is_own_frame(state, load(state, value_plus(value, decoder->record_offset))) ||
+		is_own_frame(state, load(state, value_plus(value, decoder->leaf_record_offset)));
+	if (state->go && second_frame) {
+		state->frame = FRAME_LENT;
+		state->fp = value;
+	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame) {
+		/* Go on arm64 computes the caller's value: it lies just below the caller's stack.
+		 */
+		suspect_frame(change, FRAME_RELOADED);
+	} else if (state->stack_replaced && !second_frame) {
+		suspect_frame(change, FRAME_FOREIGN);
+	} else {
+		fail(change,
+		     value.tag == VALUE_ASSUMED_STACK && state->had_frame && !second_frame
+			     ? REASON_UNPROVEN_PATH
+			     : REASON_BAD_FRAME,
+		     change->offset);
+		change->fault.second_frame = second_frame;
+	}
+}
+
+static void set_frame(struct change *change, struct value value, struct source source)
+{
+	struct state *state = change->state;
+
+	if (state_is_suspect(state)) {
+		if (!state->stack_replaced || value.tag == VALUE_CALLER_FRAME)
+			fail(change, REASON_CLOBBERED, state->written_at);
+	} else if (value.tag == VALUE_CALLER_FRAME) {
+		state->frame = FRAME_NONE;
+		state->fp = value;
+	} else if (value_is_stack(value)) {
+		set_frame_to_stack(change, value);
+	} else {
+		set_frame_to_data(change, source);
+	}
+}
+
+static struct value get(const struct change *change, unsigned reg)
+{
+	return reg == REGISTER_TEMPORARY ? change->temporary
+					 : state_get(change->state, change->decoder, reg);
+}
+
+static void set(struct change *change, const struct effect *effect, struct value value,
+		struct source source)
+{
+	struct state *state = change->state;
+	/* The skim passes over writes to other registers, so in a frame few are worth following. */
+	const bool follow =
+		state->frame != FRAME_COMPLETE ||
+		(effect->base == change->decoder->frame_register && is_own_frame(state, value));
+
+	if (effect->reg == change->decoder->stack_register)
+		set_stack(state, value, source);
+	else if (effect->reg == change->decoder->frame_register)
+		set_frame(change, value, source);
+	else if (effect->reg == REGISTER_TEMPORARY)
+		change->temporary = value;
+	else
+		set_copy(state, effect->reg, follow ? value : unknown);
+}
+
+static struct value combine(struct change *change, const struct effect *effect)
+{
+	const struct value base = get(change, effect->base);
+	const struct value index = get(change, effect->index);
+	const bool adds = effect->kind == EFFECT_ADD;
+
+	if (index.tag == VALUE_CONSTANT)
+		return value_plus(base, adds ? index.offset : -(int64_t)index.offset);
+	if (adds && base.tag == VALUE_CONSTANT)
+		return value_plus(index, base.offset);
+	return value_is_stack(base) || (adds && value_is_stack(index)) ? fresh_stack(change->state)
+								       : unknown;
+}
+
+static void apply_effect(struct change *change, const struct effect *effect, uint64_t address)
+{
+	struct state *state = change->state;
+	const struct value sum = value_plus(get(change, effect->base), effect->offset);
+	const struct source computed = { 0 };
+
+	switch ((enum effect_kind)effect->kind) {
+	case EFFECT_ADD_CONSTANT:
+		set(change, effect, sum,
+		    (struct source){ .fetched = effect->offset == 0 ||
+						effect->reg == change->decoder->stack_register });
+		break;
+	case EFFECT_ADD:
+	case EFFECT_SUBTRACT:
+		set(change, effect, combine(change, effect), computed);
+		break;
+	case EFFECT_CONSTANT:
+		set(change, effect, (struct value){ VALUE_CONSTANT, effect->offset }, computed);
+		break;
+	case EFFECT_ADDRESS:
+		set(change, effect,
+		    value_plus((struct value){ VALUE_CONSTANT, effect->offset }, (uint32_t)address),
+		    computed);
+		break;
+	case EFFECT_LOAD:
+		set(change, effect, load(state, sum), (struct source){ true, sum });
+		break;
+	case EFFECT_STORE:
+		state_store(state, sum, get(change, effect->reg));
+		/* The return address may be saved after the frame register is set. */
+		if (state->frame == FRAME_PARTIAL)
+			state_point_frame(state, change->decoder, state->fp);
+		break;
+	}
+}
+
+struct fault state_apply(struct state *state, const struct decoder *decoder,
+			 const struct instruction *instruction, uint32_t offset, uint64_t address)
+{
+	struct change change = { .state = state, .decoder = decoder, .offset = offset };
+	const struct source computed = { 0 };
+
+	for (unsigned i = 0; i < instruction->effect_count; i++)
+		apply_effect(&change, &instruction->effects[i], address);
+	state_forget(state, instruction->scrambled);
+	if (instruction->scrambled & register_bit(decoder->stack_register))
+		set_stack(state, unknown, computed);
+	if (instruction->scrambled & register_bit(decoder->frame_register))
+		set_frame(&change, unknown, computed);
+	return change.fault;
+}
+
+enum departure state_departure(const struct state *state, bool returns)
+{
+	const bool stack_unbalanced = state->sp.tag == VALUE_ENTRY_STACK && state->sp.offset != 0;
+
+	if (!state_is_suspect(state))
+		return state->frame == FRAME_NONE && !stack_unbalanced ? DEPARTS_CLEANLY
+								       : DEPARTS_MID_FRAME;
+	if (state->frame == FRAME_RELOADED && state->had_frame && returns)
+		return DEPARTS_CLEANLY;
+	if (state->stack_replaced)
+		return DEPARTS_TO_OTHER_STACK;
+	if (state->frame == FRAME_FOREIGN)
+		return DEPARTS_CLOBBERED;
+	if (state->pops_other_frame)
+		return DEPARTS_AS_PIECE;
+	return returns || state->had_frame || !stack_unbalanced ? DEPARTS_CLEANLY
+								: DEPARTS_CLOBBERED;
+}
+
+uint16_t state_mark(const struct state *state)
+{
+	static const uint16_t marks[] = {
+		[FRAME_PARTIAL] = MARK_PARTIAL, [FRAME_COMPLETE] = MARK_COMPLETE,
+		[FRAME_LENT] = MARK_LENT,       [FRAME_RELOADED] = MARK_RELOADED,
+		[FRAME_FOREIGN] = MARK_FOREIGN,
+	};
+
+	if (state->frame != FRAME_NONE)
+		return marks[state->frame];
+
+	const uint32_t depth =
+		state->sp.tag == VALUE_ENTRY_STACK ? -(uint32_t)state->sp.offset / 8 : 7;
+	return (uint16_t)(MARK_FIRST_UNFRAMED << (depth + 4U * state->slot_count) % UNFRAMED_MARKS);
+}

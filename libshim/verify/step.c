@@ -1,0 +1,87 @@
+#include "verify/step.h"
+
+#include "verify/conventions.h"
+
+static void fail(struct step *step, enum reason reason, uint32_t at)
+{
+	step->kind = STEP_FAULT;
+	step->goes_on = false;
+	step->fault = (struct fault){ .reason = reason, .at = at };
+}
+
+static void take_call(const struct subject *subject, struct state *state, uint32_t offset,
+		      struct step *step)
+{
+	const struct instruction *call = &step->instruction;
+	const bool standard_link = call->link == subject->decoder->link_register;
+
+	if (call->flow == FLOW_CALL && subject_holds(subject, step->target) &&
+	    step->target != subject->function->address) {
+		step->kind = STEP_SUBROUTINE;
+		state_forget(state, register_bit(call->link));
+	} else if (state->frame == FRAME_COMPLETE && standard_link) {
+		step->kind = STEP_CALL;
+		state->stack_replaced = false;
+	} else if (conventions_excuse_call(subject, state, offset, step)) {
+		state_forget(state, register_bit(call->link));
+	} else if (state_is_suspect(state) && state->stack_replaced) {
+		step->kind = STEP_OTHER_STACK;
+		step->goes_on = false;
+	} else if (state_is_suspect(state)) {
+		fail(step, REASON_CLOBBERED, state->written_at);
+	} else {
+		fail(step,
+		     state->frame == FRAME_NONE ? REASON_CALL_WITHOUT_FRAME : REASON_BAD_FRAME,
+		     offset);
+	}
+}
+
+void step_take(const struct subject *subject, struct state *state, uint32_t offset,
+	       struct step *step)
+{
+	static const enum step_kind kinds[] = {
+		[FLOW_NEXT] = STEP_PLAIN,    [FLOW_LITERAL] = STEP_LITERAL,
+		[FLOW_BRANCH] = STEP_JUMP,   [FLOW_JUMP] = STEP_JUMP,
+		[FLOW_CALL] = STEP_PLAIN,    [FLOW_INDIRECT_CALL] = STEP_PLAIN,
+		[FLOW_RETURN] = STEP_RETURN, [FLOW_INDIRECT_JUMP] = STEP_INDIRECT_JUMP,
+		[FLOW_TRAP] = STEP_TRAP,     [FLOW_INVALID] = STEP_FAULT,
+	};
+	const struct instruction *instruction = &step->instruction;
+	const uint64_t address = subject->function->address + offset;
+
+	subject->decoder->decode(
+		(struct bytes){ subject->code.data + offset, subject->code.size - offset },
+		&step->instruction);
+	step->kind = kinds[instruction->flow];
+	step->goes_on = instruction_may_go_on(instruction);
+	step->next = offset + instruction->length;
+	step->fault = (struct fault){ .reason = REASON_NONE };
+
+	if (instruction->flow == FLOW_INVALID) {
+		fail(step, REASON_UNDECODABLE, offset);
+		return;
+	}
+	if (instruction->effect_count != 0 || instruction->scrambled != 0)
+		step->fault = state_apply(state, subject->decoder, instruction, offset, address);
+	if (instruction->flow != FLOW_NEXT && step->fault.reason == REASON_NONE) {
+		step->target = program_target(subject->program, instruction, address);
+		if (step->kind == STEP_JUMP && !subject_holds(subject, step->target))
+			step->kind = STEP_EXIT;
+		else if (instruction->flow == FLOW_CALL || instruction->flow == FLOW_INDIRECT_CALL)
+			take_call(subject, state, offset, step);
+	}
+	if (step->fault.reason != REASON_NONE) {
+		step->kind = STEP_FAULT;
+		step->goes_on = false;
+	}
+}
+
+struct state step_into_subroutine(const struct subject *subject, const struct state *state)
+{
+	struct state inside = *state;
+
+	inside.in_subroutine = true;
+	if (subject->decoder->link_register == REGISTER_NONE)
+		inside.sp = value_plus(inside.sp, -8);
+	return inside;
+}

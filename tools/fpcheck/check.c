@@ -1,0 +1,150 @@
+#include "check.h"
+
+#include "base/mapped_file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "elf/archive.h"
+#include "policy/aliases.h"
+
+#define LLVM_BITCODE_MAGIC "BC\xc0\xde"
+
+static const char *const lto_cause =
+	"it holds code for link-time optimisation; check the linked file";
+
+struct source {
+	const struct checker *checker;
+	const char *path;
+	size_t members;
+};
+
+static void report_cause(const struct checker *checker, const char *path, enum status status,
+			 const char *cause)
+{
+	checker->report(checker->context,
+			&(struct checked_file){ .path = path, .status = status, .cause = cause });
+}
+
+static bool has_lto_section(const struct image *image)
+{
+	for (size_t i = 0; i < image->section_count; i++) {
+		if (text_starts_with(image->sections[i].name, ".gnu.lto_"))
+			return true;
+	}
+	return false;
+}
+
+const char *check_obstacle(const struct image *image)
+{
+	if (image->type != ET_EXEC && image->type != ET_DYN && image->type != ET_REL)
+		return "it is not an executable, a library or an object";
+	return image->arch == ARCH_OTHER ? "there is no decoder for its architecture" : NULL;
+}
+
+static bool apply_exemptions(const struct source *source, struct checked_file *file,
+			     struct error *error)
+{
+	const struct config *config = source->checker->config;
+	struct verification *verification = &file->verification;
+	AUTO(aliases_close) struct aliases aliases = { 0 };
+	size_t kept = 0;
+
+	if (config->exemptions.count == 0 || verification->findings.count == 0)
+		return true;
+	if (!aliases_open(&aliases, file->image, error))
+		return false;
+
+	AUTO_FREE char *output = path_absolute(config->directory, source->path);
+	for (size_t i = 0; i < verification->findings.count; i++) {
+		struct finding finding = verification->findings.items[i];
+		struct exempt_subject subject = aliases_subject(&aliases, finding.address, output);
+
+		/* Go's names outlive the symbol table. */
+		if (subject.symbol_count == 0 && finding.name) {
+			subject.symbols = &finding.name;
+			subject.symbol_count = 1;
+		}
+		if (finding.verdict == VERDICT_VIOLATION &&
+		    exemptions_find(&config->exemptions, &subject)) {
+			verification->counts[VERDICT_VIOLATION]--;
+			verification->counts[VERDICT_EXEMPT]++;
+			finding.verdict = VERDICT_EXEMPT;
+			finding.reason = REASON_CONFIG;
+		}
+		if (finding.reason != REASON_CONFIG || source->checker->options.list_all)
+			verification->findings.items[kept++] = finding;
+	}
+	verification->findings.count = kept;
+	return true;
+}
+
+static void set_status(struct checked_file *file)
+{
+	const size_t *counts = file->verification.counts;
+
+	file->status = counts[VERDICT_VIOLATION] ? STATUS_FAIL : STATUS_PASS;
+	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_EXEMPT] +
+		    counts[VERDICT_VIOLATION] !=
+	    0)
+		return;
+	file->status = STATUS_UNVERIFIED;
+	if (counts[VERDICT_UNKNOWN] != 0)
+		file->cause = "none of its code could be judged";
+	else
+		file->cause = has_lto_section(file->image) ? lto_cause : "it holds no code";
+}
+
+static void check_elf(const struct source *source, const char *name, struct bytes bytes)
+{
+	const struct checker *checker = source->checker;
+	AUTO(error_clear) struct error error = { 0 };
+	AUTO(image_close) struct image image = { 0 };
+	struct checked_file file = { .path = name, .status = STATUS_UNVERIFIED, .image = &image };
+
+	if (bytes_start_with(bytes, LLVM_BITCODE_MAGIC)) {
+		report_cause(checker, name, STATUS_UNVERIFIED, lto_cause);
+		return;
+	}
+	if (!image_open(&image, bytes, &error)) {
+		report_cause(checker, name, STATUS_ERROR, error.message);
+		return;
+	}
+
+	file.cause = check_obstacle(&image);
+	if (!file.cause && verify_image(&image, checker->options, &file.verification, &error) &&
+	    apply_exemptions(source, &file, &error))
+		set_status(&file);
+	if (error.message)
+		report_cause(checker, name, STATUS_ERROR, error.message);
+	else
+		checker->report(checker->context, &file);
+	verification_clear(&file.verification);
+}
+
+static bool check_member(void *context, const char *member, struct bytes bytes, struct error *error)
+{
+	struct source *source = context;
+	AUTO_FREE char *name = text_format("%s(%s)", source->path, member);
+
+	(void)error;
+	source->members++;
+	/* An archive may carry other files, as Rust's and Go's do. */
+	if (image_has_magic(bytes) || bytes_start_with(bytes, LLVM_BITCODE_MAGIC))
+		check_elf(source, name, bytes);
+	else
+		report_cause(source->checker, name, STATUS_UNVERIFIED, "it is not an ELF file");
+	return true;
+}
+
+void check_path(const struct checker *checker, const char *path)
+{
+	AUTO(error_clear) struct error error = { 0 };
+	AUTO(mapped_file_close) struct mapped_file file = { 0 };
+	struct source source = { .checker = checker, .path = path };
+
+	if (mapped_file_open(&file, path, &error) && !archive_has_magic(file.bytes))
+		check_elf(&source, path, file.bytes);
+	else if (error.message || !archive_walk(file.bytes, path, check_member, &source, &error))
+		report_cause(checker, path, STATUS_ERROR, error.message);
+	else if (source.members == 0)
+		report_cause(checker, path, STATUS_UNVERIFIED, "the archive is empty");
+}

@@ -1,0 +1,18 @@
+/* Checks one file as a profiler meets it: every violation that is not exempted fails it. */
+#pragma once
+
+#include "policy/config.h"
+#include "report/findings.h"
+
+struct checker {
+	const struct config *config;
+	struct verify_options options;
+	/* Called for the file, or for each member of an archive. `file` lasts until it returns. */
+	void (*report)(void *context, const struct checked_file *file);
+	void *context;
+};
+
+void check_path(const struct checker *checker, const char *path);
+
+/* Why an image that could be read has no verdicts, or NULL if it can be verified. */
+const char *check_obstacle(const struct image *image);

@@ -1,0 +1,14 @@
+/* What fpcheck says about itself, rather than about a file. */
+#pragma once
+
+#include "base/memory.h"
+#include "commands.h"
+
+/* "fpcheck: error: ..." on stderr, escaped. Returns EXIT_NOT_CHECKED. */
+PRINTF_LIKE(1, 2) enum exit_status complain(const char *format, ...);
+
+/* For an option that getopt_long() refused, given what it returned. */
+enum exit_status complain_of_option(int refusal, char *const *argv);
+
+enum exit_status print_help(void);
+enum exit_status print_version(void);
