@@ -29,5 +29,8 @@ strict_warnings = compiler.get_supported_arguments(
   '-Wwrite-strings',
 )
 
+program_link_args = get_option('static') ? ['-static'] : []
+
 subdir('libshim')
+subdir('wrappers')
 subdir('tools/fpcheck')

@@ -1,5 +1,6 @@
 libshim_sources = []
 subdir('base')
+subdir('argv')
 subdir('policy')
 subdir('run')
 subdir('elf')
@@ -7,9 +8,9 @@ subdir('report')
 subdir('verify')
 
 libshim_needs = [
-  dependency('libelf'),
-  dependency('libdw'),
-  dependency('inih'),
+  dependency('libelf', static: get_option('static')),
+  dependency('libdw', static: get_option('static')),
+  dependency('inih', static: get_option('static')),
   dependency('threads'),
 ]
 

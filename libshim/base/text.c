@@ -93,3 +93,10 @@ uint64_t text_hash(const char *text)
 		hash = (hash ^ (uint8_t)*text) * 0x100000001b3;
 	return hash;
 }
+
+bool text_is_any(const char *text, const char *const *texts)
+{
+	while (*texts && !text_equal(text, *texts))
+		texts++;
+	return *texts != NULL;
+}

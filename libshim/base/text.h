@@ -28,3 +28,9 @@ bool text_matches_any(const char *text, const char *const *globs);
 
 /* FNV-1a, for tables and cache keys; not for secrets. */
 uint64_t text_hash(const char *text);
+
+/* A list of strings that ends in NULL, for a table's row or an argument. */
+#define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* Whether `text` is in such a list. */
+bool text_is_any(const char *text, const char *const *texts);

@@ -82,9 +82,13 @@ const struct exemption *exemptions_find(const struct exemptions *exemptions,
 {
 	for (size_t i = 0; i < exemptions->count; i++) {
 		const struct exemption *exemption = &exemptions->items[i];
+		const bool is_marked = subject->mark &&
+				       text_equal(subject->mark, exemption->name) &&
+				       exemption->patterns[EXEMPT_SOURCE].count;
 
 		if (any_symbol_matches(&exemption->patterns[EXEMPT_SYMBOL], subject) &&
-		    any_path_matches(exemption, EXEMPT_SOURCE, subject->source, NULL) &&
+		    (is_marked ||
+		     any_path_matches(exemption, EXEMPT_SOURCE, subject->source, NULL)) &&
 		    any_path_matches(exemption, EXEMPT_OBJECT, subject->object, subject->member) &&
 		    any_path_matches(exemption, EXEMPT_OUTPUT, subject->output, NULL))
 			return exemption;

@@ -31,6 +31,8 @@ struct exemptions {
 /* What is known of some code. Paths are absolute. A key never matches what is left out. */
 struct exempt_subject {
 	const char *source;
+	const char
+		*mark; /* in place of a source: the exemption that its object was compiled under */
 	const char *const *symbols; /* every name that the function has */
 	size_t symbol_count;
 	const char *object; /* an object or an archive */

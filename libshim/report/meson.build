@@ -4,4 +4,7 @@ libshim_sources += files(
   'explanation.c',
   'findings_json.c',
   'findings_text.c',
+  'link_advice.c',
+  'link_report.c',
+  'log.c',
 )

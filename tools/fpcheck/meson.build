@@ -6,6 +6,7 @@ fpcheck = executable(
   'messages.c',
   'scan.c',
   c_args: strict_warnings,
+  link_args: program_link_args,
   dependencies: libshim,
   install: true,
 )

@@ -1,0 +1,44 @@
+#include "argv/target.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/*
+ * No row, no flags: PowerPC always keeps a back chain, and on 32-bit ARM the chain cannot be
+ * walked while the flag breaks inline assembly.
+ */
+static const struct architecture {
+	const char *glob;
+	unsigned only_word_size;
+	struct target target;
+} architectures[] = {
+	{ "*", 16, { .is_linux = false } },
+	{ "x86_64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "amd64-*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "i[3-7]86-*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "a*64*", 32, { .is_linux = true } },
+	{ "aarch64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "arm64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "arm*", 64, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "riscv*", 0, { .is_linux = true, .frame_pointer = true, .leaf_if_accepted = true } },
+	{ "loongarch64*", 0, { .is_linux = true, .frame_pointer = true } },
+	{ "s390*", 0, { .is_linux = true, .back_chain = true } },
+	{ "wasm*", 0, { .is_linux = false } },
+	{ "bpf*", 0, { .is_linux = false } },
+};
+
+struct target target_for(const char *triplet, unsigned word_size)
+{
+	if (!strstr(triplet, "-linux"))
+		return (struct target){ .is_linux = false };
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++) {
+		const struct architecture *row = &architectures[i];
+
+		if ((!row->only_word_size || row->only_word_size == word_size) &&
+		    fnmatch(row->glob, triplet, 0) == 0)
+			return row->target;
+	}
+	return (struct target){ .is_linux = true };
+}

@@ -1,0 +1,20 @@
+/* A link that has just run, with all that is needed to ask about it or to repeat it. */
+#pragma once
+
+#include "argv/cc_command.h"
+#include "run/command.h"
+
+/*
+ * Holds the absolute path of an output that a wrapper further up answers for, or LINK_ANY_OUTPUT,
+ * so that one link is verified once.
+ */
+#define LINK_CLAIM_VARIABLE "FPCC_CLAIMED_OUTPUT"
+#define LINK_ANY_OUTPUT "*"
+
+struct link {
+	struct command tool;
+	const struct strlist *words;
+	const struct cc_command *driver; /* `words` parsed; NULL if the tool is the linker itself */
+	const char *output;              /* as the command spells it */
+	int stdin_copy;                  /* 0 unless a source came on stdin */
+};

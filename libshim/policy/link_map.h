@@ -1,0 +1,22 @@
+/* Which input each range of code came from, by the -Map file of bfd, gold, lld or mold. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "elf/image.h"
+
+struct map_range {
+	uint64_t address;
+	uint64_t size;
+	const char *input; /* "x.o" or "libx.a(x.o)" */
+};
+
+struct link_map {
+	ARRAY_OF(struct map_range) ranges; /* by address */
+};
+
+/* Cuts `text` up and points into it. `output` says which sections hold code. */
+void link_map_parse(struct link_map *map, char *text, const struct image *output);
+const struct map_range *link_map_find(const struct link_map *map, uint64_t address);
+void link_map_clear(struct link_map *map);

@@ -1,0 +1,125 @@
+/* The end of a link's report: what to rebuild, what to suspect, and an exemption to paste. */
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "report/escape.h"
+#include "report/link_report.h"
+
+static const char *const key_names[] = {
+	[EXEMPT_SOURCE] = "source",
+	[EXEMPT_SYMBOL] = "symbol",
+	[EXEMPT_OBJECT] = "object",
+};
+
+struct advice {
+	struct strlist subjects[ARRAY_SIZE(key_names)];
+	bool any_compiled;
+	bool any_prebuilt;
+	bool any_clobbered;
+	bool any_generated;
+};
+
+/* Neighbours mostly share their origin, so the latest is checked first. */
+static void add_once(struct strlist *list, const char *text)
+{
+	if (!(list->count && text_equal(list->items[list->count - 1], text)) &&
+	    !strlist_contains(list, text))
+		strlist_add(list, text);
+}
+
+static void consider(struct advice *advice, const struct offence *offence)
+{
+	const struct origin *origin = offence->origin;
+	const bool is_compiled = offence->class == CLASS_COMPILED;
+
+	advice->any_compiled |= is_compiled;
+	advice->any_prebuilt |=
+		offence->class == CLASS_PREBUILT || offence->class == CLASS_TOOLCHAIN;
+	advice->any_clobbered |= is_compiled && offence->finding->reason == REASON_CLOBBERED;
+	advice->any_generated |= is_compiled && !(origin && (origin->path || origin->source));
+	/* rustc's own objects have another name after each edit. */
+	if (origin && origin->path && !text_ends_with(origin->path, ".rcgu.o"))
+		add_once(&advice->subjects[EXEMPT_OBJECT], origin->path);
+	else if (origin && origin->source)
+		add_once(&advice->subjects[EXEMPT_SOURCE], origin->source);
+	else if (offence->finding->name)
+		strlist_add(&advice->subjects[EXEMPT_SYMBOL], offence->finding->name);
+}
+
+static void write_exemption(FILE *out, enum exempt_key key, const struct strlist *subjects)
+{
+	static const char plain[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-";
+	const char *first = path_base(subjects->items[0]);
+	const int length = (int)strspn(first, plain);
+
+	if (length > 0 && length <= 40)
+		fprintf(out, "    [exempt %.*s]\n", length, first);
+	else
+		fprintf(out, "    [exempt %ss]\n", key_names[key]);
+	for (size_t i = 0; i < subjects->count; i++) {
+		const char *subject = subjects->items[i];
+		AUTO_FREE char *pattern =
+			exemption_quote(key == EXEMPT_SYMBOL ? subject : path_base(subject));
+
+		fprintf(out, "    %s = %s\n", key_names[key], pattern);
+	}
+	fputs("    reason = ...\n", out);
+}
+
+static void write_way_out(FILE *out, const struct advice *advice, const struct config *config)
+{
+	const struct strlist *objects = &advice->subjects[EXEMPT_OBJECT];
+	const bool is_one_object = objects->count == 1 && !advice->subjects[EXEMPT_SOURCE].count &&
+				   !advice->subjects[EXEMPT_SYMBOL].count;
+	const bool can_rebuild = (advice->any_compiled || advice->any_prebuilt) &&
+				 (objects->count || advice->any_generated);
+
+	if (!can_rebuild) {
+		fputs("  note: give this code a frame", out);
+	} else {
+		fputs("  note: rebuild ", out);
+		escape_text(out, is_one_object ? objects->items[0] : "this code");
+		fputs(" with fpcc", out);
+	}
+	fputs(", or exempt it in ", out);
+	if (config_flag(config, SETTING_LOCKED))
+		fputs("the system's configuration, which is locked", out);
+	else
+		fputs(PROJECT_CONFIG_NAME, out);
+	fputs(":\n", out);
+}
+
+void link_report_write_advice(FILE *out, const struct link_result *result, enum severity severity,
+			      const struct config *config)
+{
+	struct advice advice = { 0 };
+
+	for (size_t i = 0; i < result->offences.count; i++) {
+		if (result->offences.items[i].severity == severity)
+			consider(&advice, &result->offences.items[i]);
+	}
+	write_way_out(out, &advice, config);
+	for (enum exempt_key key = 0; key < ARRAY_SIZE(key_names); key++) {
+		if (advice.subjects[key].count)
+			write_exemption(out, key, &advice.subjects[key]);
+		strlist_clear(&advice.subjects[key]);
+	}
+	if (advice.any_generated)
+		fputs("  note: with LTO, each input keeps the flags that it was compiled with\n",
+		      out);
+	if (advice.any_compiled)
+		fprintf(out,
+			"  note: if fpcc compiled it, suspect %soptimize(\"omit-frame-pointer\"), "
+			"a "
+			"specs file, a clang config file or CCC_OVERRIDE_OPTIONS\n",
+			advice.any_clobbered
+				? "inline assembly (which needs a `source` exemption), "
+				: "");
+	if (config->untrusted_file) {
+		fputs("  note: ", out);
+		escape_text(out, config->untrusted_file);
+		fputs(" was not read, because another user owns it\n", out);
+	}
+}

@@ -1,0 +1,120 @@
+#include "run/compiler_facts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "run/process.h"
+
+static bool is_our_directory(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
+/* Never creates a home: build daemons point $HOME at a place that must not exist. */
+static char *cache_below(const char *parent, const char *name)
+{
+	if (!parent || parent[0] != '/')
+		return NULL;
+
+	AUTO_FREE char *path = path_join(parent, name);
+	if (!is_our_directory(path) && (mkdir(path, S_IRWXU) != 0 || !is_our_directory(path)))
+		return NULL;
+	return access(path, W_OK) == 0 ? text_copy(path) : NULL;
+}
+
+static char *cache_directory(void)
+{
+	const char *home = getenv("HOME");
+	AUTO_FREE char *in_home = home ? path_join(home, ".cache") : NULL;
+	AUTO_FREE char *in_tmp = text_format("fpcc-cache-%ju", (uintmax_t)geteuid());
+	char *directory = cache_below(getenv("XDG_CACHE_HOME"), "fpcc");
+
+	if (!directory)
+		directory = cache_below(in_home, "fpcc");
+	if (!directory)
+		directory = cache_below(getenv("TMPDIR"), in_tmp);
+	return directory ? directory : cache_below("/tmp", in_tmp);
+}
+
+/* An entry is a symbolic link whose text is the answer: one call reads it, one writes it whole. */
+static char *cache_entry(const struct real_tool *compiler, const char *question)
+{
+	AUTO_FREE char *directory = cache_directory();
+	AUTO_FREE char *key = text_format("%s %s", compiler->identity, question);
+
+	return directory ? text_format("%s/%016" PRIx64, directory, text_hash(key)) : NULL;
+}
+
+static void remember(const char *entry, const char *answer)
+{
+	/* If this fails, the next compile asks again. */
+	if (entry && symlink(answer, entry) != 0)
+		return;
+}
+
+static char *ask(const struct real_tool *compiler, const char *const *words, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+
+	strlist_add(&argv, compiler->path);
+	for (; *words; words++)
+		strlist_add(&argv, *words);
+	return process_capture(&argv, (struct capture){ 0 }, error);
+}
+
+static char *default_triplet(const struct real_tool *compiler, struct error *error)
+{
+	AUTO_FREE char *entry = cache_entry(compiler, "-dumpmachine");
+	char *triplet = entry ? path_read_link(entry) : NULL;
+
+	if (triplet)
+		return triplet;
+	triplet = ask(compiler, TEXTS("-dumpmachine"), error);
+	if (!triplet)
+		return NULL;
+	triplet[strcspn(triplet, "\r\n")] = '\0';
+	if (triplet[0]) {
+		remember(entry, triplet);
+		return triplet;
+	}
+	error_set(error, "%s printed nothing", compiler->path);
+	free(triplet);
+	return NULL;
+}
+
+bool compiler_accepts(const struct real_tool *compiler, const char *flag)
+{
+	AUTO(error_clear) struct error refusal = { 0 };
+	AUTO_FREE char *entry = cache_entry(compiler, flag);
+	AUTO_FREE char *known = entry ? path_read_link(entry) : NULL;
+
+	if (known)
+		return text_equal(known, "yes");
+
+	AUTO_FREE char *output = ask(compiler, TEXTS(flag, "-E", "-xc", "/dev/null"), &refusal);
+	remember(entry, output ? "yes" : "no");
+	return output != NULL;
+}
+
+bool compiler_target(const struct real_tool *compiler, const struct cc_command *command,
+		     struct target *target, struct error *error)
+{
+	const char *triplet = command->target ? command->target : compiler->triplet;
+	AUTO_FREE char *asked = triplet ? NULL : default_triplet(compiler, error);
+
+	if (!triplet && !asked)
+		return FAIL(error, "cannot learn the compiler's target with -dumpmachine: %s",
+			    error->message);
+	*target = target_for(triplet ? triplet : asked, command->word_size);
+	if (target->leaf_if_accepted)
+		target->leaf = command->target || compiler->family == FAMILY_CLANG ||
+			       compiler_accepts(compiler, FLAG_LEAF_FRAME_POINTER);
+	return true;
+}

@@ -1,0 +1,27 @@
+/* Finds the real tool on PATH, past our own shims and without looping through other wrappers. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "argv/tool_name.h"
+#include "base/error.h"
+
+struct real_tool {
+	char *path;
+	char *launcher; /* ccache, if its link of that name came first on PATH; or NULL */
+	char *triplet;  /* if its name, or that of a link on the way to it, has a Linux one */
+	char *identity; /* changes when the file does */
+	enum tool_family family;
+	bool is_first_on_path; /* so its bare name means the same to a launcher */
+};
+
+/*
+ * `name` may be a path. A shim passes `as_shim`, and gets the next tool after its own directory.
+ * Tools that wrappers above this process already went through are passed over.
+ */
+bool tool_search(const char *name, bool as_shim, struct real_tool *tool, struct error *error);
+
+/* Records in the environment that `tool` is about to run, for any wrapper below it. */
+void tool_join_chain(const struct real_tool *tool);
+
+void real_tool_clear(struct real_tool *tool);

@@ -1,0 +1,169 @@
+/* Works out which tool is meant: as a named program, as a shim or as a launcher. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "run/self.h"
+#include "wrapper.h"
+
+static const enum setting tool_settings[] = {
+	[TOOL_CC] = SETTING_CC,
+	[TOOL_CXX] = SETTING_CXX,
+	[TOOL_LD] = SETTING_LD,
+	[TOOL_RUSTC] = SETTING_RUSTC,
+};
+
+struct request {
+	enum tool_kind kind;
+	struct strlist launchers;
+	char *tool; /* NULL until it is known */
+	bool as_shim;
+};
+
+static void request_clear(struct request *request)
+{
+	strlist_clear(&request->launchers);
+	free(request->tool);
+}
+
+/* Takes any launchers and then a tool from the start of `words`, and returns the rest. */
+static char *const *take_programs(struct request *request, char *const *words)
+{
+	for (; *words && !request->tool && !strchr("-@", (*words)[0]); words++) {
+		const struct tool_name name = tool_name_parse(*words);
+
+		if (name.kind == TOOL_UNKNOWN)
+			break;
+		if (name.kind == TOOL_LAUNCHER) {
+			strlist_add(&request->launchers, *words);
+			continue;
+		}
+		request->kind = name.kind;
+		if (name.family != FAMILY_FPCC)
+			request->tool = text_copy(*words);
+	}
+	/* `ccache icx -c x.c` names a compiler that we do not know; `distcc x.c` names none. */
+	if (*words && !request->tool && request->launchers.count && !strchr("-@", (*words)[0]) &&
+	    !strchr(path_base(*words), '.'))
+		request->tool = text_copy(*words++);
+	return words;
+}
+
+/* Like $CC, a setting may be several words, as in "ccache gcc -m32". */
+static void take_setting(struct wrapper *wrapper, struct request *request)
+{
+	const enum setting setting = tool_settings[request->kind];
+	const char *text = config_text(&wrapper->config, setting);
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	size_t next = 0;
+
+	if (strchr(text, '/') && access(text, X_OK) == 0)
+		strlist_add(&words, text);
+	else
+		response_split(text, RESPONSE_GNU, &words);
+	for (; next + 1 < words.count && tool_name_parse(words.items[next]).kind == TOOL_LAUNCHER;
+	     next++)
+		strlist_add(&request->launchers, words.items[next]);
+	request->tool =
+		text_copy(words.count ? words.items[next] : setting_specs[setting].fallback);
+	strlist_extend(&wrapper->typed, &words, next + 1);
+}
+
+static bool add_launcher(struct wrapper *wrapper, const char *name, struct error *error)
+{
+	AUTO(real_tool_clear) struct real_tool launcher = { 0 };
+
+	if (!tool_search(name, false, &launcher, error))
+		return false;
+	strlist_add(&wrapper->launch, launcher.path);
+	return true;
+}
+
+static bool find_programs(struct wrapper *wrapper, struct request *request, struct error *error)
+{
+	const char *configured = config_text(&wrapper->config, SETTING_LAUNCHER);
+	const struct real_tool *tool = &wrapper->tool;
+
+	if (!tool_search(request->tool, request->as_shim, &wrapper->tool, error))
+		return false;
+
+	/* Of the launchers, only sccache knows rustc, and none knows a linker. */
+	const bool is_compiler = request->kind == TOOL_CC || request->kind == TOOL_CXX;
+	if (request->launchers.count == 0 && configured[0] &&
+	    (is_compiler || (request->kind == TOOL_RUSTC && text_ends_with(configured, "sccache"))))
+		strlist_add(&request->launchers, configured);
+	if (request->launchers.count == 0 && tool->launcher)
+		strlist_add(&request->launchers, tool->launcher);
+	for (size_t i = 0; i < request->launchers.count; i++) {
+		if (!add_launcher(wrapper, request->launchers.items[i], error))
+			return false;
+	}
+
+	/* distcc sends the name to other hosts, where our path may mean nothing. */
+	const bool by_name = wrapper->launch.count && tool->is_first_on_path;
+	strlist_add(&wrapper->launch, by_name ? request->tool : tool->path);
+	tool_join_chain(tool);
+	return true;
+}
+
+bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *error)
+{
+	AUTO(request_clear) struct request request = { 0 };
+	const char *stand_in = getenv(RUST_STAND_IN_VARIABLE);
+	const char *rust_linker = getenv(RUST_LINKER_VARIABLE);
+	const bool is_stand_in =
+		stand_in && rust_linker && text_equal(stand_in, self_invoked_path());
+	const char *called = is_stand_in ? rust_linker : path_base(argv[0]);
+	const struct tool_name name = tool_name_parse(called);
+	const bool is_known = name.kind != TOOL_UNKNOWN && name.kind != TOOL_LAUNCHER;
+	char *const *rest = argv + 1;
+
+	if (!is_known && !is_stand_in)
+		return FAIL(
+			error,
+			"'%s' is not the name of a tool that fpcc wraps; run it as fpcc, and set "
+			"FPCC_CC to any other compiler",
+			called);
+	if (!config_load(&wrapper->config, error))
+		return false;
+	request.kind = is_known ? name.kind : TOOL_CC;
+	request.as_shim = name.family != FAMILY_FPCC;
+	if (request.as_shim)
+		request.tool = text_copy(called);
+	else
+		rest = take_programs(&request, rest);
+	if (!request.tool)
+		take_setting(wrapper, &request);
+	for (; *rest; rest++)
+		strlist_add(&wrapper->typed, *rest);
+	wrapper->kind = request.kind;
+	wrapper->report_path = is_stand_in ? wrapper_report_path(stand_in) : NULL;
+	if (find_programs(wrapper, &request, error))
+		return true;
+	wrapper->failure_code = EXIT_NO_TOOL;
+	return false;
+}
+
+enum response_syntax wrapper_syntax(const struct wrapper *wrapper)
+{
+	return wrapper->kind == TOOL_RUSTC ? RESPONSE_LINES : RESPONSE_GNU;
+}
+
+char *wrapper_report_path(const char *stand_in)
+{
+	return text_format("%s.report", stand_in);
+}
+
+void wrapper_close(struct wrapper *wrapper)
+{
+	config_clear(&wrapper->config);
+	real_tool_clear(&wrapper->tool);
+	strlist_clear(&wrapper->launch);
+	strlist_clear(&wrapper->typed);
+	expansion_clear(&wrapper->expanded);
+	free(wrapper->report_path);
+	free(wrapper->output);
+	scratch_clear(&wrapper->scratch);
+}

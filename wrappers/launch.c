@@ -1,0 +1,113 @@
+/* Starts the real tool with the rewritten arguments. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/probe.h"
+#include "wrapper.h"
+
+void wrapper_note_output(struct wrapper *wrapper, const char *output)
+{
+	text_replace(&wrapper->output, path_absolute(wrapper->config.directory, output));
+	wrapper->is_probe |= probe_recognise(wrapper->output, NULL);
+}
+
+void wrapper_note_input(struct wrapper *wrapper, const char *input)
+{
+	wrapper->is_probe |= probe_recognise(
+		wrapper->output ? wrapper->output : wrapper->config.directory, input);
+}
+
+static void print_for_shell(const char *word)
+{
+	static const char plain[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_@%+=:,./-";
+
+	if (word[0] && !word[strspn(word, plain)]) {
+		fputs(word, stderr);
+		return;
+	}
+	fputc('\'', stderr);
+	for (; *word; word++) {
+		if (*word == '\'')
+			fputs("'\\''", stderr);
+		else if ((unsigned char)*word < ' ' || *word == '\x7f')
+			fprintf(stderr, "'$'\\%03o''", (unsigned)*word);
+		else
+			fputc(*word, stderr);
+	}
+	fputc('\'', stderr);
+}
+
+static void print_if_debugging(const struct wrapper *wrapper, const struct strlist *argv)
+{
+	const char *debug = getenv("FPCC_DEBUG");
+
+	if (!debug || text_is_any(debug, TEXTS("", "0", "no")) || wrapper->is_probe)
+		return;
+	for (size_t i = 0; i < argv->count; i++) {
+		print_for_shell(argv->items[i]);
+		fputc(i + 1 < argv->count ? ' ' : '\n', stderr);
+	}
+}
+
+/* Whether the rewrite is the user's expanded words, with more after them. */
+static bool only_appends(const struct wrapper *wrapper, const struct rewrite *rewrite)
+{
+	const struct strlist *before = &wrapper->expanded.words;
+
+	if (wrapper->expanded.drained_pipe || rewrite->words.count < before->count)
+		return false;
+	for (size_t i = 0; i < before->count; i++) {
+		if (!text_equal(before->items[i], rewrite->words.items[i]))
+			return false;
+	}
+	return true;
+}
+
+/* The user's own response files are passed on whenever nothing in them had to change. */
+static bool build_argv(struct wrapper *wrapper, const struct rewrite *rewrite, struct strlist *argv,
+		       struct error *error)
+{
+	const struct command command = { &wrapper->launch, wrapper_syntax(wrapper),
+					 &wrapper->scratch };
+
+	if (only_appends(wrapper, rewrite)) {
+		strlist_extend(argv, &wrapper->launch, 0);
+		strlist_extend(argv, &wrapper->typed, 0);
+		strlist_extend(argv, &rewrite->words, wrapper->expanded.words.count);
+	} else if (wrapper->expanded.file_count == 0) {
+		strlist_extend(argv, &wrapper->launch, 0);
+		strlist_extend(argv, &rewrite->words, 0);
+	} else if (!command_argv(&command, &rewrite->words, argv, error)) {
+		return false;
+	}
+	print_if_debugging(wrapper, argv);
+	return true;
+}
+
+bool wrapper_run(struct wrapper *wrapper, const struct rewrite *rewrite, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+
+	return build_argv(wrapper, rewrite, &argv, error) &&
+	       process_run(&argv, &wrapper->status, error);
+}
+
+bool wrapper_hand_over(struct wrapper *wrapper, const struct rewrite *rewrite, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+
+	if (!build_argv(wrapper, rewrite, &argv, error))
+		return false;
+	return wrapper->scratch.directory ? process_run(&argv, &wrapper->status, error)
+					  : process_exec(&argv, error);
+}
+
+bool wrapper_pass_through(struct wrapper *wrapper, struct error *error)
+{
+	const struct rewrite unchanged = { .words = wrapper->expanded.words };
+
+	return wrapper_hand_over(wrapper, &unchanged, error);
+}

@@ -1,0 +1,63 @@
+/* fpcc, fpc++, fpld, fprustc and every shim: one executable that goes by its name. */
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "wrapper.h"
+
+static bool (*const mains[])(struct wrapper *, struct error *) = {
+	[TOOL_CC] = cc_main,
+	[TOOL_CXX] = cc_main,
+	[TOOL_LD] = ld_main,
+	[TOOL_RUSTC] = rustc_main,
+};
+
+static void run_out_of_memory(void)
+{
+	wrapper_say(stderr, "error", "out of memory");
+	_exit(EXIT_TROUBLE);
+}
+
+static bool wrap(struct wrapper *wrapper, char *const *argv, struct error *error)
+{
+	if (!wrapper_open(wrapper, argv, error))
+		return false;
+	if (config_mode(&wrapper->config) == MODE_OFF)
+		return wrapper_pass_through(wrapper, error);
+	return response_expand(&wrapper->typed, wrapper_syntax(wrapper), PIPES_READ,
+			       &wrapper->expanded, error) &&
+	       mains[wrapper->kind](wrapper, error);
+}
+
+static int die_of(int number)
+{
+	/* Our core file would only overwrite the tool's. */
+	const struct rlimit no_core = { 0, 0 };
+	sigset_t set;
+
+	setrlimit(RLIMIT_CORE, &no_core);
+	signal(number, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(number);
+	return 128 + number;
+}
+
+int main(int argc, char **argv)
+{
+	struct wrapper wrapper = { .failure_code = EXIT_TROUBLE };
+	AUTO(error_clear) struct error error = { 0 };
+
+	memory_on_exhaustion(run_out_of_memory);
+	if (argc == 0)
+		return EXIT_TROUBLE;
+
+	const bool ok = wrap(&wrapper, argv, &error);
+	const int status = ok ? wrapper.status : W_EXITCODE(wrapper.failure_code, 0);
+	if (!ok)
+		wrapper_say(stderr, "error", error.message);
+	wrapper_close(&wrapper);
+	return WIFSIGNALED(status) ? die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+}

@@ -1,0 +1,26 @@
+fpcc = executable(
+  'fpcc',
+  'cc.c',
+  'cc_exempt.c',
+  'invocation.c',
+  'launch.c',
+  'ld.c',
+  'link_step.c',
+  'main.c',
+  'messages.c',
+  'rustc.c',
+  c_args: strict_warnings + ['-DFPCC_HOST="@0@-linux"'.format(host_machine.cpu_family())],
+  link_args: program_link_args,
+  dependencies: libshim,
+  install: true,
+)
+
+foreach name : ['fpc++', 'fpld', 'fprustc']
+  custom_target(
+    output: name,
+    command: ['ln', '-sf', 'fpcc', '@OUTPUT@'],
+    depends: fpcc,
+    build_by_default: true,
+  )
+  install_symlink(name, pointing_to: 'fpcc', install_dir: get_option('bindir'))
+endforeach
