@@ -34,3 +34,4 @@ program_link_args = get_option('static') ? ['-static'] : []
 subdir('libshim')
 subdir('wrappers')
 subdir('tools/fpcheck')
+install_data('config/fpcc.ini', install_dir: get_option('sysconfdir') / 'fpcc')

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Returns 0 on success. */
+int greet(const char *name);
