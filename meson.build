@@ -35,3 +35,7 @@ subdir('libshim')
 subdir('wrappers')
 subdir('tools/fpcheck')
 install_data('config/fpcc.ini', install_dir: get_option('sysconfdir') / 'fpcc')
+
+if get_option('tests')
+  subdir('tests')
+endif

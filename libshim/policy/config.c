@@ -59,7 +59,7 @@ enum mode config_mode(const struct config *config)
 	return (enum mode)chosen(config, SETTING_MODE);
 }
 
-enum severity config_severity(const struct config *config, enum class class)
+enum severity config_severity(const struct config *config, enum origin_class class)
 {
 	return (enum severity)chosen(config, (enum setting)(SETTING_SEVERITY + class));
 }

@@ -43,6 +43,6 @@ bool config_set(struct config *config, enum setting setting, const char *value, 
 NEVER_NULL const char *config_text(const struct config *config, enum setting setting);
 bool config_flag(const struct config *config, enum setting setting);
 enum mode config_mode(const struct config *config);
-enum severity config_severity(const struct config *config, enum class class);
+enum severity config_severity(const struct config *config, enum origin_class class);
 
 void config_clear(struct config *config);

@@ -14,7 +14,7 @@ struct check {
 	const char *output; /* absolute */
 };
 
-static enum severity severity_of(const struct config *config, enum class class)
+static enum severity severity_of(const struct config *config, enum origin_class class)
 {
 	const enum severity severity = config_severity(config, class);
 
@@ -163,7 +163,7 @@ static bool find_origins(const struct check *check, struct error *error)
 				   &result->origins, &result->offences, error);
 }
 
-static enum class class_of(const struct link_result *result, const struct offence *offence) {
+static enum origin_class class_of(const struct link_result *result, const struct offence *offence) {
 	const struct origin *origin = offence->origin;
 
 		if (offence->finding->verdict == VERDICT_UNKNOWN) return CLASS_UNKNOWN;

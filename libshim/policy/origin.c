@@ -67,12 +67,12 @@ static bool has_compiled_file_symbol(const struct image *object)
 	return false;
 }
 
-enum class origin_class_by_place(const struct link_inputs *inputs, const char *path) {
+enum origin_class origin_class_by_place(const struct link_inputs *inputs, const char *path) {
 	if (link_inputs_is_toolchain(inputs, path)) return CLASS_TOOLCHAIN;
 		return link_inputs_is_system(inputs, path) ? CLASS_PREBUILT : CLASS_ASSEMBLY;
 }
 
-void origin_examine(struct origin *origin, enum class by_place, const struct image *object)
+void origin_examine(struct origin *origin, enum origin_class by_place, const struct image *object)
 {
 	origin->class = by_place;
 	if (by_place == CLASS_TOOLCHAIN)

@@ -12,7 +12,7 @@ struct origin {
 	char *member; /* of the archive */
 	char *source; /* of such an object, if the link's own command translated it */
 	char *mark;   /* the exemption that it was compiled under */
-	enum class class;
+	enum origin_class class;
 	bool has_fdes;
 };
 
@@ -28,7 +28,7 @@ struct offence {
 	const struct finding *finding;
 	const struct origin *origin; /* NULL while it is not known, or if it does not matter */
 	const char *exemption;       /* the name of the one that accepts it, or NULL */
-	enum class class;
+	enum origin_class class;
 	enum severity severity;
 	bool needs_origin;
 };
@@ -45,10 +45,10 @@ NEVER_NULL struct origin *origins_add(struct origins *origins, const char *path,
 void origins_clear(struct origins *origins);
 
 /* What the place of a file says about the objects in it: toolchain, prebuilt or assembly. */
-enum class origin_class_by_place(const struct link_inputs *inputs, const char *path);
+enum origin_class origin_class_by_place(const struct link_inputs *inputs, const char *path);
 
 /* Sets the class from that and from the object's own marks. */
-void origin_examine(struct origin *origin, enum class by_place, const struct image *object);
+void origin_examine(struct origin *origin, enum origin_class by_place, const struct image *object);
 
 /* Visits the file, or each member of it, that is an ELF object. `member` may be NULL. */
 typedef void object_visitor(void *context, const char *member, const struct image *object);

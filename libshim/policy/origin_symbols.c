@@ -17,7 +17,7 @@ struct matcher {
 	ARRAY_OF(struct offence *) contested;
 	bool sizes_may_shrink;
 	const char *path;
-	enum class by_place;
+	enum origin_class by_place;
 };
 
 static void index_offences(struct matcher *matcher, struct offences *offences,

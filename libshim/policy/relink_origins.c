@@ -16,7 +16,7 @@ struct placed {
 struct file_origins {
 	struct origins *origins;
 	size_t first;
-	enum class by_place;
+	enum origin_class by_place;
 };
 
 static int compare_inputs(const void *a, const void *b)

@@ -71,7 +71,7 @@ bool setting_parse_choice(enum setting setting, const char *value, unsigned *cho
 	return FAIL(error, "'%s' is not a value of '%s'; use one of: %s", value, spec->key, list);
 }
 
-const char *class_name(enum class class)
+const char *class_name(enum origin_class class)
 {
 	return setting_specs[SETTING_SEVERITY + class].key;
 }

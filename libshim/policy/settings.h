@@ -20,7 +20,7 @@ enum severity {
 };
 
 /* What kind of input a finding came from, or why there is no verdict. */
-enum class {
+enum origin_class {
 	CLASS_TOOLCHAIN,
 	CLASS_COMPILED,
 	CLASS_PREBUILT,
@@ -66,4 +66,4 @@ extern const struct setting_spec setting_specs[SETTING_COUNT];
 bool setting_parse_choice(enum setting setting, const char *value, unsigned *choice,
 			  struct error *error);
 
-const char *class_name(enum class class);
+const char *class_name(enum origin_class class);
