@@ -133,7 +133,7 @@ static void merge_address(struct merge *merge, uint64_t address)
 	}
 	if (!function.name && function_end(&merge->symbol) > address)
 		function.name = merge->symbol.name;
-	if (function.fde && !(starts_fde && unwind_starts_plainly(function.fde)))
+	if (function.fde && !(starts_fde && unwind_starts_plainly(merge->unwind, function.fde)))
 		function.flags |= FUNCTION_MID_FRAME;
 	function.size = (uint32_t)(end - address);
 	function.flags |= FUNCTION_CALLED | FUNCTION_SIZED;

@@ -45,7 +45,7 @@ const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct
 					  const struct fde *fde, int frame_register,
 					  uint64_t address);
 
-/* True if the FDE's first row is its CIE's, as at the entry of an ordinary function. */
-bool unwind_starts_plainly(const struct fde *fde);
+/* True if the FDE's first row is sure to be that at the entry of an ordinary function. */
+bool unwind_starts_plainly(const struct eh_frame *table, const struct fde *fde);
 
 void unwind_rows_clear(struct unwind_rows *rows);

@@ -45,8 +45,8 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 		const struct side_entry *entry = &entries.items[i];
 		const uint32_t offset = subject_offset(&walk->subject, entry->address);
 
-		if (probe_rank(walk, offset, &entry->state) == RANK_MISFITS &&
-		    entry->state.trust != TRUST_CERTAIN)
+		/* A jump to code that expects another state is no fault of that code. */
+		if (probe_rank(walk, offset, &entry->state) == RANK_MISFITS)
 			continue;
 		continues_another |=
 			offset == 0 && state_departure(&entry->state, false) == DEPARTS_MID_FRAME;
