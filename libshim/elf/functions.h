@@ -32,6 +32,7 @@ enum function_flag {
 	FUNCTION_ENTRY_POINT = 1 << 12,
 	FUNCTION_CONSTRUCTOR = 1 << 13,
 	FUNCTION_DESTRUCTOR = 1 << 14,
+	FUNCTION_GO_GENERATED = 1 << 15,
 };
 
 struct function {

@@ -5,11 +5,17 @@
 
 #include "elf/image.h"
 
+enum go_origin {
+	GO_ORDINARY,
+	GO_LIBRARY_ASSEMBLY, /* of the runtime or the standard library */
+	GO_GENERATED,	     /* a wrapper that has no source */
+};
+
 struct go_function {
 	uint64_t address;
 	uint64_t size;
 	const char *name;
-	bool library_assembly; /* from the runtime or the standard library */
+	enum go_origin origin;
 };
 
 struct go_table {

@@ -95,6 +95,10 @@ static bool add_symbols(struct collector *collector, const struct image *image, 
 static bool add_go_functions(struct collector *collector, const struct image *image,
 			     struct error *error)
 {
+	static const uint32_t origin_flags[] = {
+		[GO_LIBRARY_ASSEMBLY] = FUNCTION_GO_LIBRARY_ASSEMBLY,
+		[GO_GENERATED] = FUNCTION_GO_GENERATED,
+	};
 	struct go_table table;
 
 	if (!go_table_read(&table, image, error))
@@ -115,8 +119,7 @@ static bool add_go_functions(struct collector *collector, const struct image *im
 				.name = function.name,
 				.size = clamp_size(range, function.address, function.size),
 				.flags = FUNCTION_CALLED | FUNCTION_GO |
-					 (function.library_assembly ? FUNCTION_GO_LIBRARY_ASSEMBLY
-								    : 0),
+					 origin_flags[function.origin],
 			});
 	}
 	return true;

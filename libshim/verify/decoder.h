@@ -69,16 +69,11 @@ enum call_convention {
 	CALL_ORDINARY,
 	CALL_TLS_DESCRIPTOR,
 	CALL_TLS_DESCRIPTOR_IF_RELOCATED, /* if register 0 holds the address of a descriptor */
+	CALL_AFTER_SAVING_CHAIN, /* as a nested function does around __fentry__ */
 	CALL_SPLIT_STACK,                 /* returns past the return instruction that follows it */
 };
 
-/* The state of a fast pass over the body of a function that has its frame. */
-struct skim {
-	const uint8_t *code;
-	uint32_t size;
-	uint16_t *marks; /* one for each byte of the code */
-	uint16_t mark;
-};
+struct skim;
 
 struct decoder {
 	uint8_t stack_register;
@@ -97,12 +92,8 @@ struct decoder {
 	/* `code` is not empty. */
 	void (*decode)(struct bytes code, struct instruction *instruction);
 
-	/*
-	 * Marks and passes instructions from `offset`, and returns the offset of the first that
-	 * has a mark, may not go on to the next, may write the stack or frame register, or may
-	 * copy the frame register. It is free to stop earlier.
-	 */
-	uint32_t (*skim)(const struct skim *skim, uint32_t offset);
+	/* Returns the offset at which it stops; see skim.h. */
+	uint32_t (*skim)(struct skim *skim, uint32_t offset);
 
 	/* The length of the filler instruction that `code` starts with, or 0. */
 	size_t (*padding)(struct bytes code);
@@ -172,31 +163,3 @@ static inline bool instruction_may_go_on(const struct instruction *instruction)
 
 /* The registers that an instruction sets, as a mask. */
 uint32_t instruction_writes(const struct instruction *instruction);
-
-/* A skim for an architecture that decodes fast enough without a special one. */
-static inline __attribute__((always_inline)) uint32_t
-skim_by_decoding(const struct decoder *decoder, const struct skim *skim, uint32_t offset)
-{
-	while (offset < skim->size && skim->marks[offset] == 0) {
-		const uint32_t watched = register_bit(decoder->stack_register) |
-					 register_bit(decoder->frame_register);
-		struct instruction instruction;
-
-		decoder->decode((struct bytes){ skim->code + offset, skim->size - offset },
-				&instruction);
-
-		uint32_t touched = instruction.scrambled;
-		for (unsigned i = 0; i < instruction.effect_count; i++) {
-			const struct effect *effect = &instruction.effects[i];
-
-			touched |= register_bit(effect->reg);
-			if (effect->kind == EFFECT_ADD_CONSTANT && effect->offset == 0)
-				touched |= register_bit(effect->base);
-		}
-		if (instruction.flow != FLOW_NEXT || (touched & watched))
-			break;
-		skim->marks[offset] = skim->mark;
-		offset += instruction.length;
-	}
-	return offset;
-}

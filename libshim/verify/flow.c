@@ -148,14 +148,28 @@ static void take_indirect_jump(struct walk *walk, const struct path *path, const
 		progress->jumps[progress->jump_count++] = path->state;
 }
 
-/* Returns whether to go on after the call now. */
-static bool take_call(struct walk *walk, struct path *path, uint32_t next)
+static void note_body(struct walk *walk, const struct path *path)
 {
+	if (path->state.frame == FRAME_COMPLETE && !walk->progress.has_body) {
+		walk->progress.has_body = true;
+		walk->progress.body = path->state;
+	}
+}
+
+static void note_call(struct walk *walk, struct path *path)
+{
+	note_body(walk, path);
 	if (path->state.trust == TRUST_CERTAIN) {
 		path->state.trust = TRUST_AFTER_CALL;
 		path->saved = NOT_SAVED;
 	}
 	path->after_call = true;
+}
+
+/* Returns whether to go on after the call now. */
+static bool take_call(struct walk *walk, struct path *path, uint32_t next)
+{
+	note_call(walk, path);
 	if (next >= walk->subject.code.size)
 		return false;
 	/* Paths without a frame go first: where they arrive, the call before does not return. */
@@ -179,14 +193,6 @@ static void note_state(struct walk *walk, const struct path *path)
 	}
 }
 
-static void note_body(struct walk *walk, const struct path *path)
-{
-	if (path->state.frame == FRAME_COMPLETE && !walk->progress.has_body) {
-		walk->progress.has_body = true;
-		walk->progress.body = path->state;
-	}
-}
-
 /* Returns whether the path goes on to the next instruction. */
 static bool dispatch(struct walk *walk, struct path *path, const struct step *step)
 {
@@ -200,7 +206,6 @@ static bool dispatch(struct walk *walk, struct path *path, const struct step *st
 			flow_cover(walk, target, (uint64_t)target + step->instruction.literal_size);
 		break;
 	case STEP_CALL:
-		note_body(walk, path);
 		return take_call(walk, path, step->next);
 	case STEP_SUBROUTINE: {
 		const struct state inside = step_into_subroutine(&walk->subject, &path->state);
@@ -209,6 +214,9 @@ static bool dispatch(struct walk *walk, struct path *path, const struct step *st
 		return target != step->next;
 	}
 	case STEP_JUMP:
+		/* Go guards the constants at a function's end with a loop that nothing reaches. */
+		if (path->state.go && target == path->offset && path->state.trust >= TRUST_HINTED)
+			flow_cover(walk, target, walk->subject.code.size);
 		queue(walk, path, target, false);
 		break;
 	case STEP_EXIT:
@@ -272,21 +280,37 @@ static void run_off_the_end(struct walk *walk, const struct path *path)
 		depart(walk, path, false);
 }
 
+static void skim_body(struct walk *walk, struct path *path)
+{
+	const struct subject *subject = &walk->subject;
+	struct skim *skim = &walk->skim;
+
+	skim->passes_control = subject->program->image->type != ET_REL && !walk->careful && walk->unframed_paths.count == 0;
+	skim->passed_call = false;
+	skim->branch_count = 0;
+	path->offset = subject->decoder->skim(skim, path->offset);
+	if (skim->passed_call) {
+		note_call(walk, path);
+		walk->progress.assumed = true;
+	}
+	for (unsigned i = 0; i < skim->branch_count; i++) {
+		if (!(walk->marks.items[skim->branches[i]] & MARK_COMPLETE))
+			queue(walk, path, skim->branches[i], false);
+	}
+}
+
 static void run(struct walk *walk, struct path *path)
 {
 	const struct subject *subject = &walk->subject;
-	const struct skim skim = { subject->code.data, (uint32_t)subject->code.size,
-				   walk->marks.items, MARK_COMPLETE };
 	const uint32_t start = path->offset;
 
 	note_state(walk, path);
 	for (bool goes_on = true; goes_on;) {
 		struct step step;
 
-		if (path->state.frame == FRAME_COMPLETE && path->state.copy_count == 0 &&
-		    !walk->trace)
-			path->offset = subject->decoder->skim(&skim, path->offset);
-		if (path->offset >= skim.size) {
+		if (path->state.frame == FRAME_COMPLETE && path->state.copy_count == 0 && !walk->trace)
+			skim_body(walk, path);
+		if (path->offset >= subject->code.size) {
 			run_off_the_end(walk, path);
 			break;
 		}

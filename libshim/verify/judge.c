@@ -10,6 +10,7 @@
 
 static void reset(struct walk *walk, bool careful)
 {
+	const struct image *image = walk->subject.program->image;
 	const size_t size = walk->subject.code.size;
 
 	ARRAY_RESERVE(&walk->marks, size);
@@ -19,6 +20,11 @@ static void reset(struct walk *walk, bool careful)
 	walk->states.count = walk->framed_paths.count = walk->unframed_paths.count = 0;
 	memset(&walk->progress, 0, offsetof(struct progress, body));
 	walk->careful = careful;
+	walk->skim.code = walk->subject.code.data;
+	walk->skim.size = (uint32_t)size;
+	walk->skim.readable = (size_t)(image->bytes.data + image->bytes.size - walk->skim.code);
+	walk->skim.marks = walk->marks.items;
+	walk->skim.mark = MARK_COMPLETE;
 	if (walk->trace) {
 		walk->trace->steps.count = 0;
 		walk->trace->last = TRACE_NO_STEP;
@@ -36,6 +42,15 @@ static void cover_declared_data(struct walk *walk)
 			   list->data.items[i].end - function->address);
 }
 
+/* gcc puts a nop before a landing pad that would be first in a cold part, and the rules after. */
+static bool starts_with_landing_pad(struct walk *walk)
+{
+	const size_t filler = walk->subject.decoder->padding(walk->subject.code);
+	const struct unwind_row *row = filler ? hints_unwind_row(walk, (uint32_t)filler) : NULL;
+
+	return row && row->address == walk->subject.function->address + filler;
+}
+
 static void start_paths(struct walk *walk, struct side_entries entries)
 {
 	const struct function *function = walk->subject.function;
@@ -45,14 +60,16 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 		const struct side_entry *entry = &entries.items[i];
 		const uint32_t offset = subject_offset(&walk->subject, entry->address);
 
-		/* A jump to code that expects another state is no fault of that code. */
-		if (probe_rank(walk, offset, &entry->state) == RANK_MISFITS)
+		const enum rank rank = probe_rank(walk, offset, &entry->state);
+
+		/* Code is not at fault for a jump that it does not expect, or that is only a guess. */
+		if (rank == RANK_MISFITS || (rank == RANK_VIOLATES && entry->state.trust >= TRUST_HINTED))
 			continue;
 		continues_another |=
 			offset == 0 && state_departure(&entry->state, false) == DEPARTS_MID_FRAME;
 		flow_start(walk, offset, &entry->state, TRACE_NO_STEP);
 	}
-	if (function_starts_at_entry(function) &&
+	if (function_starts_at_entry(function) && !starts_with_landing_pad(walk) &&
 	    (!continues_another || (function->flags & FUNCTION_GLOBAL))) {
 		struct state state;
 
@@ -140,6 +157,9 @@ struct judgement judge_function(struct walk *walk, const struct program *program
 
 	if (known != REASON_NONE)
 		return because(known, 0);
+	/* Too short for any instruction: a symbol that only marks a place. */
+	if (function->size < program->decoder->alignment)
+		return (struct judgement){ .verdict = VERDICT_LEAF };
 
 	walk->subject = (struct subject){
 		.program = program,

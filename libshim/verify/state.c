@@ -194,6 +194,12 @@ static void set_frame_to_data(struct change *change, struct source source)
 										   : FRAME_FOREIGN);
 }
 
+/* Where Go puts the record that it lends: lower than it would put a function's own. */
+static bool is_below_own_stack(const struct state *state, struct value record)
+{
+	return record.tag == state->sp.tag && record.offset < (int64_t)state->sp.offset - 8;
+}
+
 static void set_frame_to_stack(struct change *change, struct value value)
 {
 	struct state *state = change->state;
@@ -205,10 +211,10 @@ static void set_frame_to_stack(struct change *change, struct value value)
 	const bool second_frame =
 		is_own_frame(state, load(state, value_plus(value, decoder->record_offset))) ||
 		is_own_frame(state, load(state, value_plus(value, decoder->leaf_record_offset)));
-	if (state->go && second_frame) {
+	if (state->go && second_frame && is_below_own_stack(state, value)) {
 		state->frame = FRAME_LENT;
 		state->fp = value;
-	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame) {
+	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame && !second_frame) {
 		/* Go on arm64 computes the caller's value: it lies just below the caller's stack.
 		 */
 		suspect_frame(change, FRAME_RELOADED);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/unwind_rows.h"
+#include "verify/skim.h"
 #include "verify/step.h"
 #include "verify/trace.h"
 
@@ -57,6 +58,7 @@ struct walk {
 	ARRAY_OF(struct pending_path) unframed_paths;
 	ARRAY_OF(struct pending_path) framed_paths;
 	ARRAY_OF(struct side_entry) exits; /* of all functions so far */
+	struct skim skim;
 	struct unwind_rows rows;
 	struct trace *trace; /* NULL unless explaining */
 };

@@ -51,12 +51,13 @@ class Build:
 
 
 LUA = Package("lua5.4", ("src/*.c",), "-DLUA_USE_POSIX", "^luac", is_program=True)
-TINYXML2 = Package("tinyxml2", ("tinyxml2.cpp", "xmltest.cpp"), is_program=True)
+ZLIB = Package("zlib", ("*.c",), "-DHAVE_UNISTD_H")
+TINYXML2 =  Package("tinyxml2", ("tinyxml2.cpp", "xmltest.cpp"), is_program=True)
 JSONCPP = Package("libjsoncpp", ("src/lib_json/*.cpp",), "-Iinclude")
 C_PACKAGES = (
     LUA,
     Package("bzip2", ("*.c",), excluded="recover|dlltest|mk251|spewG|unzcrash", is_program=True),
-    Package("zlib", ("*.c",), "-DHAVE_UNISTD_H"),
+    ZLIB,
     Package("lzo2", ("src/*.c",), "-Iinclude"),
     Package("libyaml", ("src/*.c",), "-Iinclude -DYAML_VERSION_STRING=\"0\" -DYAML_VERSION_MAJOR=0 "
             "-DYAML_VERSION_MINOR=0 -DYAML_VERSION_PATCH=0"),
@@ -80,7 +81,7 @@ HARDENED = "-O2 -fstack-protector-strong -fstack-clash-protection -fno-plt"
 VARIANTS = {
     ("x86_64", "gcc"): {
         "no-tables": f"-O2 {NO_TABLES}",
-        "hardened": f"{HARDENED} -fcf-protection -fpatchable-function-entry=7,2",
+        "hardened": f"{HARDENED} -fcf-protection ",
         "thunks": "-O2 -mindirect-branch=thunk -mfunction-return=thunk-inline",
         "fentry": "-O2 -pg -mfentry",
         "realigned": "-O3 -march=skylake-avx512 -mforce-drap -mincoming-stack-boundary=3",
@@ -127,5 +128,7 @@ def builds(conda_prefix: str) -> Iterator[Build]:
                     yield Build(package, toolchain, level, flags, framed=False)
         family = "clang" if toolchain.is_clang else "gcc"
         for variant, flags in VARIANTS[toolchain.arch, family].items():
-            for package in (LUA, TINYXML2 if "no-exceptions" in flags else JSONCPP):
+            # A program built with -pg would hold glibc's frameless start file for profiling.
+            for package in (ZLIB if "-pg" in flags else LUA,
+                            TINYXML2 if "no-exceptions" in flags else JSONCPP):
                 yield Build(package, toolchain, variant, flags, framed=True)

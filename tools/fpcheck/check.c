@@ -37,7 +37,11 @@ const char *check_obstacle(const struct image *image)
 {
 	if (image->type != ET_EXEC && image->type != ET_DYN && image->type != ET_REL)
 		return "it is not an executable, a library or an object";
-	return image->arch == ARCH_OTHER ? "there is no decoder for its architecture" : NULL;
+	if (image->arch == ARCH_OTHER)
+		return "there is no decoder for its architecture";
+	if (image->type == ET_REL && !image_section_of_type(image, SHT_SYMTAB))
+		return "it is an object without symbols, so nothing says where its calls go";
+	return NULL;
 }
 
 static bool apply_exemptions(const struct source *source, struct checked_file *file,

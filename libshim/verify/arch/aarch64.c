@@ -1,6 +1,6 @@
 /* What AArch64 instructions do to the general registers, by the classes of Arm's manual. */
 #include "verify/arch/aarch64_memory.h"
-#include "verify/decoder.h"
+#include "verify/skim.h"
 
 #define NOP 0xd503201fU
 
@@ -116,6 +116,7 @@ static void invalid(uint32_t word, struct instruction *instruction)
 
 static const struct class immediate_classes[] = {
 	{ 0xbf800000, 0x91000000, 0, add_immediate },
+	{ 0x1fc00000, 0x11c00000, WRITES_RD, NULL }, /* smax, umin */
 	{ 0x3f000000, 0x11000000, WRITES_RD_OR_SP, NULL }, /* 32-bit, and with tags */
 	{ 0x7fe00000, 0x52800000, 0, move_constant },
 	{ 0xff800000, 0x92000000, 0, mask_immediate },
@@ -212,7 +213,7 @@ static void decode(struct bytes code, struct instruction *instruction)
 		instruction->scrambled = register_bit(a64_bits(word, A64_RD, 5));
 }
 
-static uint32_t skim(const struct skim *state, uint32_t offset)
+static uint32_t skim(struct skim *state, uint32_t offset)
 {
 	return skim_by_decoding(&decoder_aarch64, state, offset);
 }

@@ -1,6 +1,6 @@
 /* What RV64 instructions do to the general registers. Vendors' extensions are not decoded. */
 #include "verify/arch/riscv64_compressed.h"
-#include "verify/decoder.h"
+#include "verify/skim.h"
 
 enum major_opcode {
 	LOAD = 0x03,
@@ -214,7 +214,7 @@ static void decode(struct bytes code, struct instruction *instruction)
 		decode_word(load_u32(code.data), code, instruction);
 }
 
-static uint32_t skim(const struct skim *state, uint32_t offset)
+static uint32_t skim(struct skim *state, uint32_t offset)
 {
 	return skim_by_decoding(&decoder_riscv64, state, offset);
 }

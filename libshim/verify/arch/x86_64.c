@@ -297,17 +297,25 @@ static size_t padding(struct bytes code)
 	return 0;
 }
 
+/* The sizes of the frame and of the arguments go to __morestack in r10d and r11d. */
+static bool follows_split_stack_sizes(struct bytes code, size_t call_offset)
+{
+	const struct bytes move = bytes_slice(code, call_offset - 6, 6);
+
+	return bytes_start_with(move, "\x41\xba") || bytes_start_with(move, "\x41\xbb") ||
+	       bytes_start_with(bytes_slice(code, call_offset - 3, 3), "\x45\x31\xdb");
+}
+
 static enum call_convention convention(struct bytes code, size_t call_offset)
 {
 	const struct bytes call = bytes_from(code, call_offset);
-	/* mov $argument_size, %r11d; call __morestack; ret */
-	const struct bytes before = bytes_slice(code, call_offset - 6, 6);
 
 	if (bytes_start_with(call, "\xff\x10")) /* call *(%rax) */
 		return CALL_TLS_DESCRIPTOR_IF_RELOCATED;
-	if (bytes_start_with(before, "\x41\xbb") && call.size > 5 && call.data[0] == 0xe8 &&
-	    call.data[5] == 0xc3)
+	if (call.size > 5 && call.data[0] == 0xe8 && call.data[5] == 0xc3 && follows_split_stack_sizes(code, call_offset))
 		return CALL_SPLIT_STACK;
+	if (bytes_start_with(bytes_slice(code, call_offset - 2, 2), "\x41\x52")) /* push %r10 */
+		return CALL_AFTER_SAVING_CHAIN;
 	return CALL_ORDINARY;
 }
 
