@@ -139,6 +139,7 @@ struct state hints_choose_state(struct walk *walk, uint32_t offset)
 	const struct state entry = entry_state(&walk->subject);
 	/* A label that starts believable code is most likely a function without a type. */
 	const bool is_label = offset == 0 && function->name && !(function->flags & FUNCTION_CALLED);
-	consider(&choice, &entry, is_label ? TRUST_HINTED : TRUST_BLIND);
+	if (!choice.made || choice.rank == RANK_MISFITS || !(function->flags & FUNCTION_SIZED))
+		consider(&choice, &entry, is_label ? TRUST_HINTED : TRUST_BLIND);
 	return choice.state;
 }

@@ -160,13 +160,13 @@ bool state_point_frame(struct state *state, const struct decoder *decoder, struc
 	if (!linked &&
 	    load(state, value_plus(address, decoder->leaf_record_offset)).tag != VALUE_CALLER_FRAME)
 		return false;
+	
+	const bool complete = linked && load(state, value_plus(record, 8)).tag == VALUE_RETURN_ADDRESS;
+	if (complete && state->frame != FRAME_COMPLETE)
+		state->copy_count = 0;
 	state->fp = address;
 	state->had_frame = true;
-	state->frame = FRAME_PARTIAL;
-	if (linked && load(state, value_plus(record, 8)).tag == VALUE_RETURN_ADDRESS) {
-		state->frame = FRAME_COMPLETE;
-		state->copy_count = 0;
-	}
+	state->frame = complete ? FRAME_COMPLETE : FRAME_PARTIAL;
 	return true;
 }
 

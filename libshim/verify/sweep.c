@@ -10,6 +10,7 @@ struct cursor {
 	uint64_t address; /* of the instruction */
 	uint64_t next;
 	struct instruction instruction;
+	uint64_t pool_start, pool_end; /* the constants ahead that loads have named so far */
 };
 
 static struct cursor cursor_at(const struct program *program, uint64_t start, uint64_t limit)
@@ -28,13 +29,39 @@ static void skip(struct cursor *cursor, size_t length)
 	cursor->next += length;
 }
 
+static void note_literal(struct cursor *cursor)
+{
+	const uint64_t start = program_target(cursor->program, &cursor->instruction, cursor->address);
+	const uint64_t end = start + cursor->instruction.literal_size;
+
+	if (start - cursor->next >= cursor->code.size)
+		return;
+	if (cursor->pool_end <= cursor->next || start < cursor->pool_start)
+		cursor->pool_start = start;
+	if (end > cursor->pool_end)
+		cursor->pool_end = end;
+}
+
+static bool skip_pool(struct cursor *cursor)
+{
+	if (cursor->next < cursor->pool_start || cursor->next >= cursor->pool_end)
+		return false;
+	skip(cursor, cursor->pool_end - cursor->next);
+	return true;
+}
+
 static bool advance(struct cursor *cursor)
 {
+	skip_pool(cursor);
 	if (cursor->code.size == 0)
 		return false;
 	cursor->address = cursor->next;
 	cursor->program->decoder->decode(cursor->code, &cursor->instruction);
+	if (cursor->instruction.flow == FLOW_CALL && cursor->program->decoder->convention(cursor->code, 0) == CALL_RETPOLINE)
+		cursor->instruction.flow = FLOW_BRANCH;
 	skip(cursor, cursor->instruction.length);
+	if (cursor->instruction.flow == FLOW_LITERAL)
+		note_literal(cursor);
 	return true;
 }
 
@@ -90,11 +117,12 @@ struct sweep sweep_function(const struct program *program, uint64_t start, uint6
 		if (instruction_may_go_on(instruction) && !is_call(instruction))
 			continue;
 
+		const bool may_end = !is_call(instruction) && furthest_target < cursor.next;
 		possible_end = cursor.next;
-		if (!is_call(instruction) && furthest_target < cursor.next)
-			return (struct sweep){ possible_end, true, false };
 		skip(&cursor, decoder_skip_padding(program->decoder, cursor.code));
-		if (cursor.code.size == 0)
+		if (skip_pool(&cursor))
+			possible_end = cursor.next;
+		if (may_end || cursor.code.size == 0)
 			return (struct sweep){ possible_end, true, false };
 	}
 	return (struct sweep){ limit, true, true };

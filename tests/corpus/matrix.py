@@ -120,13 +120,15 @@ def toolchains(conda_prefix: str) -> Iterator[Toolchain]:
 def builds(conda_prefix: str) -> Iterator[Build]:
     """Every compiler at every level, with the packages taking turns."""
     c_packages, cxx_packages = itertools.cycle(C_PACKAGES), itertools.cycle(CXX_PACKAGES)
+    more_packages = itertools.cycle(CXX_PACKAGES[3:] + CXX_PACKAGES[:3])
     for toolchain in toolchains(conda_prefix):
         for level, flags in LEVELS.items():
             for package in (next(c_packages), next(cxx_packages)):
                 yield Build(package, toolchain, level, flags, framed=True)
                 if toolchain.arch == "x86_64" or level == "O2":
                     yield Build(package, toolchain, level, flags, framed=False)
-        family = "clang" if toolchain.is_clang else "gcc"
+            yield Build(next(more_packages), toolchain, level, flags, framed=True)
+        family =  "clang" if toolchain.is_clang else "gcc"
         for variant, flags in VARIANTS[toolchain.arch, family].items():
             # A program built with -pg would hold glibc's frameless start file for profiling.
             for package in (ZLIB if "-pg" in flags else LUA,

@@ -314,6 +314,8 @@ static enum call_convention convention(struct bytes code, size_t call_offset)
 		return CALL_TLS_DESCRIPTOR_IF_RELOCATED;
 	if (call.size > 5 && call.data[0] == 0xe8 && call.data[5] == 0xc3 && follows_split_stack_sizes(code, call_offset))
 		return CALL_SPLIT_STACK;
+	if (bytes_start_with(bytes_from(call, 5), "\xf3\x90\x0f\xae\xe8")) /* pause; lfence */
+		return CALL_RETPOLINE;
 	if (bytes_start_with(bytes_slice(code, call_offset - 2, 2), "\x41\x52")) /* push %r10 */
 		return CALL_AFTER_SAVING_CHAIN;
 	return CALL_ORDINARY;

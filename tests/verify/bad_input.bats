@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# Files that cannot be checked never pass, and large ones are still judged.
+# shellcheck source=tests/verify/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+assert_refused() {
+	run -2 fpcheck "$1"
+	[[ $output == *"$1"*"$2"* ]]
+}
+
+# overwrite FILE SECTION OFFSET BYTES
+overwrite() {
+	local start
+	start=$(objdump -h "$1" | awk -v name="$2" '$2 == name { print $6 }')
+	printf %b "$4" | dd of="$1" bs=1 seek=$((0x$start + $3)) conv=notrunc status=none
+}
+
+@test "what is no ELF file is named for what it is" {
+	touch empty
+	echo 'int main;' >text.c
+	mkfifo pipe
+	assert_refused empty "the file is empty"
+	assert_refused text.c "not an ELF file"
+	assert_refused pipe "not a regular file"
+	assert_refused missing "No such file"
+}
+
+@test "a file that is cut off anywhere is refused" {
+	build_broken_app
+	ar rc both.a main.o parse.o
+	for file in app main.o both.a; do
+		size=$(stat -c %s "$file")
+		for length in 20 63 100 $((size / 3)) $((size / 2)) $((size - 70)) $((size - 2)); do
+			head -c "$length" "$file" >cut
+			assert_refused cut truncated
+		done
+	done
+}
+
+@test "damaged tables are named" {
+	build_broken_app
+	cp app bad-unwind
+	overwrite bad-unwind .eh_frame 0 '\xf0\xff\xff\x0f'
+	assert_refused bad-unwind ".eh_frame has a bad entry"
+	printf '\x09' | dd of=app bs=1 seek=4 conv=notrunc status=none
+	assert_refused app "unknown class"
+	head -c 100 /dev/zero >table
+	objcopy --add-section .gopclntab=table main.o bad-go.o
+	assert_refused bad-go.o "Go's table of functions is damaged"
+	ar rcT thin.a parse.o
+	rm parse.o
+	assert_refused thin.a "parse.o of the thin archive: No such file"
+}
+
+@test "another architecture is unverified" {
+	echo 'int f(void) { return 1; }' >f.c
+	for target in i386:i386 powerpc64le:ppc64le s390x:s390x; do
+		clang "--target=${target%:*}-linux-gnu" -c f.c
+		assert_refused f.o "unverified: there is no decoder"
+		[[ $(query '"\(.arch) \(.status)"' f.o) == "${target#*:} unverified" ]]
+	done
+}
+
+@test "files whose code is elsewhere are unverified" {
+	build_broken_app
+	objcopy --only-keep-debug app app.debug
+	assert_refused app.debug "unverified: it holds no code"
+	for compiler in gcc clang; do
+		"$compiler" -flto -c parse.c
+		assert_refused parse.o "unverified: it holds code for link-time optimisation"
+	done
+	strip main.o
+	assert_refused main.o "unverified: it is an object without symbols"
+}
+
+@test "the last of a million instructions in one function is reached" {
+	for body in 'jz 1f; 1: push %rax' 'call outside; jmp 1f; 1:' 'jmp *%rax; call outside'; do
+		echo ".type huge, @function; huge: push %rbp; mov %rsp, %rbp
+			.rept 500000; $body; .endr
+			xor %ebp, %ebp; ret; .size huge, . - huge" | as -o huge.o
+		[[ $(verdict_of huge.o huge) == "violation clobbered" ]]
+	done
+}

@@ -1,0 +1,69 @@
+#include "case.inc"
+
+	.arch armv8.5-a+sve
+
+case plain, framed
+	stp x29, x30, [sp, #-16]!; mov x29, sp; bl outside; ldp x29, x30, [sp], #16; ret
+end
+case frameless_leaf, leaf
+	sub sp, sp, #16; add x0, x0, x29; add sp, sp, #16; ret
+end
+case signed_return, framed
+	bti c; paciasp; stp x29, x30, [sp, #-16]!; mov x29, sp; blr x1; ldp x29, x30, [sp], #16; retaa
+end
+case record_in_the_middle, framed
+	sub sp, sp, #96; stp x19, x20, [sp, #80]; stp x29, x30, [sp, #48]; add x29, sp, #48
+	bl outside; ldp x29, x30, [sp, #48]; add sp, sp, #96; ret
+end
+case large_and_scalable_frame, framed
+	mov x12, #40000; sub sp, sp, x12; addvl sp, sp, #-2; stp x29, x30, [sp]; mov x29, sp
+	sub sp, sp, x1; bl outside; add sp, sp, x1; ldp x29, x30, [sp]; addvl sp, sp, #2; add sp, sp, x12; ret
+end
+case return_address_saved_late, framed
+	str x29, [sp, #-16]!; mov x29, sp; str x30, [sp, #8]; bl outside; ldp x29, x30, [sp], #16; ret
+end
+case prologue_after_abort, framed
+	br x1
+	stp x29, x30, [sp, #-16]!; mov x29, sp; bl abort
+	stp x29, x30, [sp, #-16]!; mov x29, sp; bl outside; ldp x29, x30, [sp], #16; ret
+end
+case literal_pool, leaf
+	ldr x0, 1f; ret
+1:	.quad 0x94000000aa0003fd
+end
+case cold_by_its_table, framed
+	.cfi_startproc; .cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, -24
+	bl abort
+	.cfi_endproc
+end
+case tls_descriptor, framed
+	stp x29, x30, [sp, #-16]!
+	adrp x0, :tlsdesc:variable; ldr x1, [x0, #:tlsdesc_lo12:variable]
+	add x0, x0, #:tlsdesc_lo12:variable; .tlsdesccall variable; blr x1
+	mov x29, sp; ldp x29, x30, [sp], #16; ret
+end
+case long_jump, exempt, context-switch
+	ldp x29, x30, [x0]; ldr x2, [x0, #16]; mov sp, x2; br x30
+end
+
+case frameless_call, violation, call-without-frame
+	str x30, [sp, #-16]!; fault; bl outside; add x0, x0, #1; ldr x30, [sp], #16; ret
+end
+case saved_but_not_set, violation, call-without-frame
+	stp x29, x30, [sp, #-16]!; fault; blr x1; ldp x29, x30, [sp], #16; ret
+end
+case leaf_computes_in_x29, violation, clobbered
+	str x29, [sp, #-16]!; fault; umov w29, v0.s[1]; mov x0, x29; ldr x29, [sp], #16; ret
+end
+case clobbered_after_a_prologue, violation, clobbered
+	stp x29, x30, [sp, #-16]!; mov x29, sp; fault; ldr x29, [x0]; bl outside; ldp x29, x30, [sp], #16; ret
+end
+case points_beside_the_record, violation, bad-frame
+	stp x29, x30, [sp, #-32]!; fault; add x29, sp, #16; ldp x29, x30, [sp], #32; ret
+end
+case record_is_swapped, violation, bad-frame
+	stp x30, x29, [sp, #-16]!; add x29, sp, #8; fault; bl abort
+end
+case unknown_instruction, unknown, undecodable
+	fault; .inst 0x02000000; ret
+end

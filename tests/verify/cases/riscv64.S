@@ -1,0 +1,53 @@
+#include "case.inc"
+
+	.option pic
+
+case plain, framed
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; call outside
+	ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret
+end
+case frameless_leaf, leaf
+	addi a0, a0, 1; tail outside
+end
+case leaf_saves_no_return_address, framed
+	addi sp, sp, -16; sd s0, 8(sp); addi s0, sp, 16; ld s0, 8(sp); addi sp, sp, 16; ret
+end
+case return_address_saved_late, framed
+	addi sp, sp, -32; sd s0, 16(sp); addi s0, sp, 32; sd ra, 24(sp); jalr a1
+	ld ra, 24(sp); ld s0, 16(sp); addi sp, sp, 32; ret
+end
+case large_frame, framed
+	addi sp, sp, -2032; sd ra, 2024(sp); sd s0, 2016(sp); addi s0, sp, 2032; li t0, -70000; add sp, sp, t0
+	call outside; li t0, 70000; add sp, sp, t0; ld ra, 2024(sp); ld s0, 2016(sp); addi sp, sp, 2032; ret
+end
+case saved_by_a_helper, framed
+	call t0, save_helper; addi s0, sp, 32; call outside; tail restore_helper
+end
+case save_helper, leaf
+	addi sp, sp, -112; li t1, -80; sd s0, 96(sp); sd ra, 104(sp); sub sp, sp, t1; jr t0
+end
+case restore_helper, framed
+	ld s0, 16(sp); ld ra, 24(sp); addi sp, sp, 32; ret
+end
+case long_jump, exempt, context-switch
+	ld ra, 0(a0); ld s0, 8(a0); ld sp, 104(a0); ret
+end
+
+case frameless_call, violation, call-without-frame
+	addi sp, sp, -16; sd ra, 8(sp); fault; call outside; ld ra, 8(sp); addi sp, sp, 16; ret
+end
+case helper_saves_but_nothing_is_set, violation, call-without-frame
+	call t0, save_helper; fault; call abort
+end
+case keeps_data_in_s0, violation, clobbered
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); fault; mv s0, a0; call abort
+end
+case points_at_the_bottom, violation, bad-frame
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); fault; mv s0, sp; call abort
+end
+case calls_with_a_leaf_record, violation, bad-frame
+	addi sp, sp, -16; sd s0, 8(sp); addi s0, sp, 16; fault; call abort
+end
+case unknown_instruction, unknown, undecodable
+	fault; .insn r CUSTOM_0, 0, 0, a0, a1, a2; ret
+end

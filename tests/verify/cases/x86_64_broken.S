@@ -1,0 +1,117 @@
+#include "case.inc"
+
+case frameless_call, violation, call-without-frame
+	sub $8, %rsp; fault; call outside; add $8, %rsp; ret
+end
+case frameless_indirect_call, violation, call-without-frame
+	push %rbx; mov (%rdi), %rax; fault; call *(%rax); pop %rbx; ret
+end
+case calls_first, violation, call-without-frame
+	fault; call outside; push %rbp; mov %rsp, %rbp; pop %rbp; ret
+end
+case recurses, violation, call-without-frame
+	dec %edi; jz 1f; fault; call recurses
+1:	ret
+end
+case saved_but_not_set, violation, call-without-frame
+	push %rbp; fault; call outside; pop %rbp; ret
+end
+case one_path_skips_the_prologue, violation, call-without-frame
+	test %edi, %edi; jz 1f
+	push %rbp; mov %rsp, %rbp
+1:	fault; call abort
+end
+case calls_after_its_epilogue, violation, call-without-frame
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; fault; call outside; ret
+end
+case call_in_a_switch_case, violation, call-without-frame
+	jmp *(%rsi, %rdi, 8)
+	ret
+	push %rax; fault; call outside; pop %rax; ret
+end
+case one_case_has_no_frame, violation, call-without-frame
+	.cfi_startproc
+	jmp *(%rsi, %rdi, 8)
+	push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16
+	mov %rsp, %rbp; .cfi_def_cfa_register %rbp
+	call outside; pop %rbp; .cfi_def_cfa %rsp, 8; .cfi_restore %rbp; ret
+	fault; call abort
+	.cfi_endproc
+end
+case frameless_cold_part, violation, call-without-frame
+	.cfi_startproc; .cfi_def_cfa_offset 32
+	fault; call abort
+	.cfi_endproc
+end
+case leaf_computes_in_rbp, violation, clobbered
+	push %rbp; fault; xor %ebp, %ebp; add %edi, %ebp; mov %ebp, %eax; pop %rbp; ret
+end
+case leaf_loads_rbp, violation, clobbered
+	push %rbp; fault; mov (%rdi), %rbp; mov (%rbp), %rax; pop %rbp; ret
+end
+case keeps_rbp_in_a_register, violation, clobbered
+	mov %rbp, %r11; fault; mov %rdi, %rbp; mov (%rbp), %rax; mov %r11, %rbp; ret
+end
+case loads_rbp_before_a_switch, violation, clobbered
+	push %rbp; fault; mov (%rdi), %rbp; jmp *%rsi
+	pop %rbp; ret
+end
+case loads_rbp_and_spins, violation, clobbered
+	push %rbp; fault; mov (%rdi), %rbp
+1:	pause; jmp 1b
+end
+case writes_the_low_byte, violation, clobbered
+	push %rbp; fault; sete %bpl; pop %rbp; ret
+end
+case vector_unit_writes_rbp, violation, clobbered
+	push %rbp; mov %rsp, %rbp; vpaddd %zmm0, %zmm1, %zmm2; fault; vpmovmskb %ymm0, %ebp; pop %rbp; ret
+end
+case clobbered_after_a_prologue, violation, clobbered
+	push %rbp; mov %rsp, %rbp; call outside; fault; mov $1, %ebp; call outside; pop %rbp; ret
+end
+case reloaded_after_a_prologue, violation, clobbered
+	push %rbp; mov %rsp, %rbp; call outside; fault; mov (%rax), %rbp; pop %rbp; ret
+end
+case realigns_inside_its_prologue, violation, bad-frame
+	push %rbp; mov %rsp, %rax; sub $4, %rsp; and $-16, %rsp; mov %rax, (%rsp)
+	fault; mov %rsp, %rbp; pop %rsp; pop %rbp; ret
+end
+case points_at_a_buffer, violation, bad-frame
+	push %rbp; sub $64, %rsp; fault; mov %rsp, %rbp; add $64, %rsp; pop %rbp; ret
+end
+case record_lacks_the_return_address, violation, bad-frame
+	push %r12; push %rbp; mov %rsp, %rbp; fault; call outside; pop %rbp; pop %r12; ret
+end
+case one_path_pushes_more, violation, bad-frame
+	push %rbp; test %edi, %edi; jz 1f; push %rax
+1:	fault; mov %rsp, %rbp; call abort
+end
+case second_prologue, violation, bad-frame
+	push %rbp; mov %rsp, %rbp; push %rbp; fault; mov %rsp, %rbp; call abort
+end
+case passes_a_push_along, leaf
+	push %rbx; jmp .Lshared
+end
+case entered_with_a_push, violation, bad-frame
+	xor %eax, %eax
+.Lshared:
+	push %rbp; mov %rsp, %rbp; fault; call abort
+end
+case unknown_instruction, unknown, undecodable
+	xor %eax, %eax; fault; .byte 0xd5, 0x18, 0x01, 0xc5; ret
+end
+case cut_off, unknown, undecodable
+	fault; .byte 0x48, 0xb8, 1, 2
+end
+case nothing_leads_to_the_call, unknown, unproven-path
+	ret; fault; call outside
+end
+label untyped_loop, violation, clobbered
+	push %rbp; push %rbx; mov (%rdi), %rbp
+local_label:
+	add $8, %rbp; dec %esi; jnz local_label; pop %rbx; pop %rbp; ret
+label untyped_caller, violation, call-without-frame
+	push %rbx; call untyped_loop; pop %rbx; ret
+label constants, unknown, no-function
+	.long 0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4
+	.long 0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe

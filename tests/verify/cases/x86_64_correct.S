@@ -1,0 +1,144 @@
+#include "case.inc"
+
+case plain, framed
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+end
+case frameless_leaf, leaf
+	push %rbx; lea 1(%rdi), %rbx; mov %rbx, %rax; pop %rbx; ret
+end
+case tail_call, leaf
+	test %edi, %edi; jne outside; jmp *%rsi
+end
+case shrink_wrapped, framed
+	test %edi, %edi; jz 1f
+	push %rbp; xor %eax, %eax; mov %rdi, %rsi; mov %rsp, %rbp; call outside; leave
+1:	ret
+end
+case markers_first, framed
+	endbr64; nop; nop; push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+end
+case made_by_enter, framed
+	enter $32, $0; call outside; leave; ret
+end
+case saved_by_move, framed
+	sub $24, %rsp; mov %rbp, 16(%rsp); lea 16(%rsp), %rbp; call outside
+	mov 16(%rsp), %rbp; add $24, %rsp; ret
+end
+case realigned, framed
+	lea 8(%rsp), %r10; and $-64, %rsp; push -8(%r10); push %rbp; mov %rsp, %rbp; push %r10
+	call outside; pop %r10; pop %rbp; lea -8(%r10), %rsp; ret
+end
+case saved_and_unchanged, leaf
+	push %rbx; push %rbp; add %esi, %edi; pop %rbp; pop %rbx; ret
+end
+case high_byte_is_not_rbp, leaf
+	mov $1, %ch; add %al, %ch; sete %ah; mov %r13d, %r13d; cmp $1, %rbp; ret
+end
+case copied_and_put_back, framed
+	push %rbp; mov %rsp, %rbp; mov %rbp, %r11; push %rbp; cpuid; pop %rbp; mov %r11, %rbp
+	call outside; pop %rbp; ret
+end
+case probes_its_stack, framed
+	push %rbp; mov %rsp, %rbp; lea -65536(%rsp), %r11
+1:	sub $4096, %rsp; orq $0, (%rsp); cmp %r11, %rsp; jne 1b
+	call outside; add $65536, %rsp; pop %rbp; ret
+end
+case loops_through_its_prologue, framed
+1:	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; test %eax, %eax; jnz 1b; ret
+end
+case prologue_after_abort, framed
+	test %edi, %edi; jz 1f
+	push %rbp; mov %rsp, %rbp; call abort
+	.p2align 4
+1:	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+end
+case switch_before_prologue, framed
+	jmp *(%rsi, %rdi, 8)
+	push %rbp; mov %rsp, %rbp; call abort
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+	xor %eax, %eax; ret
+end
+case switch_in_frame_and_tail_call, framed
+	test %edi, %edi; jz 1f
+	push %rbp; mov %rsp, %rbp; jmp *(%rsi, %rdi, 8)
+	call outside; pop %rbp; ret
+	call abort
+1:	jmp *%rdx
+end
+case landing_pad, framed
+	.cfi_startproc
+	push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16
+	mov %rsp, %rbp; .cfi_def_cfa_register %rbp
+	call outside; pop %rbp; .cfi_remember_state; .cfi_def_cfa %rsp, 8; ret; .cfi_restore_state
+	mov %rax, %rdi; call _Unwind_Resume
+	.cfi_endproc
+end
+case cold_by_its_table, framed
+	.cfi_startproc; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16
+	call abort
+	.cfi_endproc
+end
+case cold_landing_pad_after_nop, framed
+	.cfi_startproc; nop; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16
+	call _Unwind_Resume
+	.cfi_endproc
+end
+case table_forgets_the_frame, framed
+	.cfi_startproc
+	push %rbp; mov %rsp, %rbp; jmp *(%rsi, %rdi, 8)
+	call outside; pop %rbp; ret
+	.cfi_endproc
+end
+case parent, framed
+	push %rbp; mov %rsp, %rbp; test %edi, %edi; jz continued_without_table
+.Lback:	pop %rbp; ret
+end
+case continued_without_table, framed
+	call outside; jmp .Lback
+end
+case return_thunk_inline, leaf
+	call 2f
+1:	pause; lfence; jmp 1b
+2:	lea 8(%rsp), %rsp; ret
+end
+case fetches_its_address, leaf
+	call 1f
+1:	pop %rax; ret
+end
+case profiled, framed
+	call *__fentry__@GOTPCREL(%rip); push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+end
+case profiled_leaf, leaf
+	call __fentry__; ret
+end
+case tls_descriptor, framed
+	push %rbp; lea variable@TLSDESC(%rip), %rax; call *variable@TLSCALL(%rax)
+	mov %rsp, %rbp; pop %rbp; ret
+end
+case long_jump, exempt, context-switch
+	mov 8(%rdi), %rax; mov (%rdi), %rbp; mov 16(%rdi), %rsp; jmp *%rax
+end
+case swaps_coroutines, exempt, context-switch
+	push %rbp; push %rbx; mov %rsp, (%rdi); mov %rsi, %rsp; pop %rbx; pop %rbp; ret
+end
+case starts_a_coroutine, exempt, context-switch
+	mov %rdi, %rsp; xor %ebp, %ebp; call *%rsi; ud2
+end
+case starts_a_thread, exempt, entry-point
+	.cfi_startproc; .cfi_undefined %rip
+	xor %ebp, %ebp; pop %rax; call *%rax; hlt
+	.cfi_endproc
+end
+case shared_epilogue, exempt, outlined
+	pop %rbx; pop %rbp; ret
+end
+label untyped_with_frame, framed
+	push %rbp; mov %rsp, %rbp
+inner_label:
+	call outside; dec %edi; jnz inner_label; pop %rbp; ret
+case retpoline, leaf
+	call 2f
+1:	pause; lfence; jmp 1b
+	.p2align 4
+2:	mov %r11, (%rsp); ret
+end
