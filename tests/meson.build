@@ -1,1 +1,4 @@
 cmocka = dependency('cmocka')
+
+subdir('fuzz')
+subdir('verify')

@@ -53,6 +53,7 @@ struct function_list {
 	ARRAY_OF(struct function) functions; /* disjoint, and each within one range of code */
 	ARRAY_OF(struct function) labels;    /* symbols with no size, outside the functions */
 	ARRAY_OF(struct data_range) data;    /* disjoint parts of the code that symbols call data */
+	bool has_go;
 };
 
 bool function_list_read(struct function_list *list, const struct image *image,

@@ -103,6 +103,7 @@ static bool add_go_functions(struct collector *collector, const struct image *im
 
 	if (!go_table_read(&table, image, error))
 		return false;
+	collector->list->has_go = table.count != 0;
 	for (uint64_t i = 0; i < table.count; i++) {
 		struct go_function function;
 

@@ -4,9 +4,10 @@
 #include "verify/hints.h"
 #include "verify/outlined.h"
 
-/* A push, two calls and their like, on any architecture. */
+/* Upper bounds, in bytes. */
 enum {
-	TERMINATE_HELPER_SIZE = 24
+	TERMINATE_HELPER_SIZE = 24,
+	CROSSCALL_SIZE = 48,
 };
 
 static const struct {
@@ -102,6 +103,17 @@ static bool is_clones_resolver(const struct subject *subject, uint32_t offset)
 		(callee->flags & FUNCTION_CONSTRUCTOR));
 }
 
+/*
+ * crosscall, through which C starts Go on a new thread. It is the runtime's assembly, but goes
+ * through the C compiler and so is not in Go's table. No compiler saves registers in its order.
+ */
+static bool is_go_crosscall(const struct subject *subject, uint32_t call)
+{
+	return subject->program->list.has_go && subject->code.size <= CROSSCALL_SIZE &&
+	       bytes_start_with(subject->code, "\x53\x55\x41\x54\x41\x55\x41\x56\x41\x57") &&
+	       instruction_at(subject, call).flow == FLOW_INDIRECT_CALL;
+}
+
 /* A thread's first function says that it has no return address. */
 static bool is_outermost(struct walk *walk)
 {
@@ -121,7 +133,7 @@ enum reason construction_excuses_fault(struct walk *walk)
 	const struct subject *subject = &walk->subject;
 	const struct fault fault = walk->progress.fault;
 
-	if (subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY)
+	if ((subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY) || is_go_crosscall(subject, fault.at))
 		return REASON_GO_RUNTIME;
 	/* Before Go 1.21, a wrapper for assembly that needs no stack gets no frame. */
 	if ((subject->function->flags & FUNCTION_GO_GENERATED) && fault.at == 0 && fault.reason == REASON_CALL_WITHOUT_FRAME)

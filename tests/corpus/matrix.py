@@ -128,7 +128,7 @@ def builds(conda_prefix: str) -> Iterator[Build]:
                 if toolchain.arch == "x86_64" or level == "O2":
                     yield Build(package, toolchain, level, flags, framed=False)
             yield Build(next(more_packages), toolchain, level, flags, framed=True)
-        family =  "clang" if toolchain.is_clang else "gcc"
+        family = "clang" if toolchain.is_clang else "gcc"
         for variant, flags in VARIANTS[toolchain.arch, family].items():
             # A program built with -pg would hold glibc's frameless start file for profiling.
             for package in (ZLIB if "-pg" in flags else LUA,

@@ -74,7 +74,7 @@ overwrite() {
 }
 
 @test "the last of a million instructions in one function is reached" {
-	for body in 'jz 1f; 1: push %rax' 'call outside; jmp 1f; 1:' 'jmp *%rax; call outside'; do
+	for body in 'jz .+2; push %rax' 'call *%rax; jmp .+2' 'jmp *%rax; call *%rax'; do
 		echo ".type huge, @function; huge: push %rbp; mov %rsp, %rbp
 			.rept 500000; $body; .endr
 			xor %ebp, %ebp; ret; .size huge, . - huge" | as -o huge.o

@@ -27,7 +27,7 @@ assert_proven() {
 	run -0 fpcheck "$1"
 	[[ $output == "$1: pass: "*framed* && $output != *unknown* ]] || return
 	[[ $1 == *.o ]] && return
-	llvm-strip-14 -o "$1.stripped" "$1"
+	llvm-strip -o "$1.stripped" "$1"
 	run -0 fpcheck "$1.stripped"
 }
 

@@ -77,7 +77,7 @@ prove_shapes() {
 @test "clang's resolver for target_clones is exempt, stripped or not" {
 	echo '__attribute__((target_clones("avx2", "default"))) int twice(int x) { return 2 * x; }
 int main(int argc, char **argv) { return twice(argc); }' >clones.c
-	clang-14 -O2 "${FRAMES[@]}" clones.c -o clones
+	clang -O2 "${FRAMES[@]}" clones.c -o clones
 	[[ $(verdict_of clones twice.resolver) == "exempt compiler-helper" ]]
 	# libgcc's own frameless code is linked in, so the file fails either way.
 	strip -o stripped clones
@@ -105,10 +105,10 @@ int main(int argc, char **argv) { return twice(argc); }' >clones.c
 
 @test "a file without section headers is judged by its segments" {
 	build_broken_app
-	llvm-strip-14 --strip-sections app
+	llvm-strip --strip-sections app
 	[[ $(query .counts.violation app) == 1 ]]
 	gcc -O2 "${FRAMES[@]}" main.c parse.c -o app
-	llvm-strip-14 --strip-sections app
+	llvm-strip --strip-sections app
 	fpcheck app
 }
 

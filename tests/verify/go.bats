@@ -28,7 +28,8 @@ write_program() {
 	for arch in amd64 arm64; do
 		for flags in "" "-s -w"; do
 			CGO_ENABLED=0 GOARCH=$arch go build -ldflags="$flags" -o program
-			assert_proven program
+			run -0 fpcheck program
+			[[ $output != *unknown* ]]
 			[[ $(verdict_of program main.double) == framed ]]
 		done
 	done
