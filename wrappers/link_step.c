@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -123,6 +124,25 @@ static void verify(struct wrapper *wrapper, const struct link *link)
 	wrapper_log_link(wrapper, &result, checked ? NULL : error.message);
 }
 
+/* Zeroed if the file is so new that writing it again might not change its time. */
+static struct stat status_before_link(const char *output)
+{
+	enum {
+		COARSEST_TICK_SECONDS = 2,
+	};
+	struct timespec now;
+	struct stat status;
+
+	if (stat(output, &status) != 0 || clock_gettime(CLOCK_REALTIME_COARSE, &now) != 0)
+		return (struct stat){ 0 };
+
+	const struct timespec then = status.st_ctim;
+	const time_t age = now.tv_sec - then.tv_sec;
+	const bool is_this_tick = then.tv_nsec ? age == 0 && then.tv_nsec >= now.tv_nsec
+					       : age >= 0 && age < COARSEST_TICK_SECONDS;
+	return is_this_tick ? (struct stat){ 0 } : status;
+}
+
 /* Why there is nothing of this link's to judge, or NULL. */
 static const char *why_not_made(const char *output, const struct stat *before)
 {
@@ -136,16 +156,6 @@ static const char *why_not_made(const char *output, const struct stat *before)
 	    now.st_ctim.tv_nsec == before->st_ctim.tv_nsec)
 		return "the link did not write it";
 	return NULL;
-}
-
-/* A second link would need the source again. Returns 0 if stdin cannot be copied. */
-static int make_stdin_repeatable(void)
-{
-	size_t size = 0;
-	AUTO_FREE char *source = file_read_all(STDIN_FILENO, &size);
-	const int copy = source ? file_in_memory(source, size) : -1;
-
-	return copy > 0 && dup2(copy, STDIN_FILENO) == 0 ? copy : 0;
 }
 
 bool wrapper_verifies(const struct wrapper *wrapper)
@@ -162,7 +172,6 @@ bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const 
 		  const struct cc_command *driver, struct error *error)
 {
 	const bool verifies = wrapper_verifies(wrapper);
-	struct stat before = { 0 };
 
 	/* A wrapper further down may lack what shows this to be a probe. */
 	if (verifies || wrapper->is_probe)
@@ -170,8 +179,8 @@ bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const 
 	if (!verifies)
 		return wrapper_hand_over(wrapper, rewrite, error);
 
-	const int stdin_copy = driver && driver->reads_stdin ? make_stdin_repeatable() : 0;
-	stat(output, &before);
+	const int stdin_copy = link_pipes_copy(&rewrite->words, driver);
+	const struct stat before = status_before_link(output);
 	if (!wrapper_run(wrapper, rewrite, error))
 		return false;
 	if (wrapper->status != 0)

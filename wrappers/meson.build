@@ -5,6 +5,7 @@ fpcc = executable(
   'invocation.c',
   'launch.c',
   'ld.c',
+  'link_pipes.c',
   'link_step.c',
   'main.c',
   'messages.c',

@@ -59,6 +59,9 @@ bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const 
 		  const struct cc_command *driver, struct error *error);
 bool wrapper_verifies(const struct wrapper *wrapper);
 
+/* link_pipes.c: returns a descriptor for a copy of the source on stdin, or 0 if there is none. */
+int link_pipes_copy(const struct strlist *words, const struct cc_command *driver);
+
 /* messages.c */
 void wrapper_say(FILE *out, const char *level, const char *message);
 void wrapper_log_rewrite(const struct wrapper *wrapper, const struct strlist *sources,

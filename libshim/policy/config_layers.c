@@ -101,10 +101,12 @@ static char *find_project_file(struct config *config, const char *start, const c
 
 	while (!searched || !path_is_within(searched, directory)) {
 		AUTO_FREE char *path = path_join(directory, PROJECT_CONFIG_NAME);
+		struct stat link;
 		struct stat status;
 
-		if (stat(path, &status) == 0) {
-			if (is_trusted(status.st_uid))
+		/* A symbolic link has an owner, and so has the file behind it. */
+		if (lstat(path, &link) == 0 && stat(path, &status) == 0) {
+			if (is_trusted(link.st_uid) && is_trusted(status.st_uid))
 				return text_copy(path);
 			text_replace(&config->untrusted_file, text_copy(path));
 		}

@@ -132,10 +132,26 @@ static bool open_output(struct link_result *result, const char *path, struct err
 		image_open(&result->image, result->file.bytes, error));
 }
 
+/* The second output takes the place of the first in the result. */
+static bool find_origins_by_relinking(const struct check *check, const struct link_inputs *inputs,
+				      struct error *error)
+{
+	AUTO(relink_clear) struct relink relink = { 0 };
+	struct link_result *result = check->result;
+
+	link_result_clear(result);
+	return relink_run(&relink, check->link, error) &&
+	       open_output(result, relink.output, error) &&
+	       (result->image.elf || FAIL(error, "linking again gave no ELF file")) &&
+	       list_offences(check, true, error) &&
+	       relink_find_origins(&relink, check->link, inputs, &result->image,
+				   &result->verification, &result->origins, &result->offences,
+				   error);
+}
+
 static bool find_origins(const struct check *check, struct error *error)
 {
 	AUTO(link_inputs_clear) struct link_inputs inputs = { 0 };
-	AUTO(relink_clear) struct relink relink = { 0 };
 	struct link_result *result = check->result;
 	const struct link *link = check->link;
 
@@ -152,26 +168,25 @@ static bool find_origins(const struct check *check, struct error *error)
 	if (image_section_of_type(&result->image, SHT_SYMTAB))
 		origins_match_symbols(&result->origins, &result->offences, &result->aliases,
 				      &inputs, sizes_may_shrink);
-	if (!lacks_origins(result, true))
-		return true;
-
-	link_result_clear(result);
-	return relink_run(&relink, link, error) && open_output(result, relink.output, error) &&
-	       (result->image.elf || FAIL(error, "linking again gave no ELF file")) &&
-	       list_offences(check, true, error) &&
-	       relink_find_origins(&relink, link, &inputs, &result->image, &result->verification,
-				   &result->origins, &result->offences, error);
+	if (lacks_origins(result, true) && !find_origins_by_relinking(check, &inputs, error))
+		return false;
+	origins_find_rust_library(&result->origins, &result->offences, &inputs);
+	return true;
 }
 
-static enum origin_class class_of(const struct link_result *result, const struct offence *offence) {
+static enum origin_class class_of(const struct link_result *result, const struct offence *offence)
+{
 	const struct origin *origin = offence->origin;
 
-		if (offence->finding->verdict == VERDICT_UNKNOWN) return CLASS_UNKNOWN;
-		if (origin && origin->class != CLASS_COMPILED) return origin->class;
-		if (is_invented(result, offence)) return CLASS_TOOLCHAIN;
-		/* Top-level assembly in a C file. */
-		return origin && origin->has_fdes && !offence->finding->has_fde ? CLASS_ASSEMBLY
-										: CLASS_COMPILED;
+	if (offence->finding->verdict == VERDICT_UNKNOWN)
+		return CLASS_UNKNOWN;
+	if (origin && origin->class != CLASS_COMPILED)
+		return origin->class;
+	if (is_invented(result, offence))
+		return CLASS_TOOLCHAIN;
+	/* Top-level assembly in a C file. */
+	return origin && origin->has_fdes && !offence->finding->has_fde ? CLASS_ASSEMBLY
+									: CLASS_COMPILED;
 }
 
 static void judge(const struct check *check)

@@ -81,13 +81,34 @@ bool link_inputs_is_system(const struct link_inputs *inputs, const char *path)
 	       strlist_contains(&inputs->toolchain_directories, directory);
 }
 
+/* -### indents each command, and quotes any argument that has a newline in it. */
+static void split_commands(const char *text, struct strlist *commands)
+{
+	while (*text) {
+		const char *end = text;
+
+		for (bool quoted = false; *end && (quoted || *end != '\n'); end++) {
+			if (quoted && *end == '\\' && end[1])
+				end++;
+			else if (*end == '"' && text[0] == ' ')
+				quoted = !quoted;
+		}
+		if (text[0] == ' ')
+			strlist_take(commands, text_copy_bytes(text, (size_t)(end - text)));
+		text = *end ? end + 1 : end;
+	}
+}
+
 /* The last command that -### prints with an output is the link. */
 static bool read_linker_line(const struct link *link, struct strlist *words, struct error *error)
 {
 	AUTO(rewrite_clear) struct rewrite question = { 0 };
 	AUTO(strlist_clear) struct strlist lines = { 0 };
 
-	cc_rewrite(link->driver, (struct cc_edits){ .extra = TEXTS("-###") }, &question);
+	/* Without the user's output, whose name gcc would also print unquoted. */
+	const struct cc_edits edits = { .linker = LD_EDIT_FOR_RELINK,
+					.extra = TEXTS("-###", "-o", "a.out") };
+	cc_rewrite(link->driver, edits, &question);
 
 	/* Given a response file, gcc would hide the linker's inputs in one of its own. */
 	AUTO(strlist_clear) struct strlist argv = { 0 };
@@ -100,13 +121,12 @@ static bool read_linker_line(const struct link *link, struct strlist *words, str
 		answer = command_capture(&link->tool, &question.words, capture, error);
 	if (!answer)
 		return false;
-	strlist_split(&lines, answer, "\n");
+	split_commands(answer, &lines);
 	for (size_t i = lines.count; i-- > 0;) {
 		AUTO(strlist_clear) struct strlist line = { 0 };
 
-		if (lines.items[i][0] == ' ')
-			response_split(lines.items[i], RESPONSE_GNU, &line);
-		if (line.count && !text_ends_with(line.items[0], "objcopy")) {
+		response_split(lines.items[i], RESPONSE_GNU, &line);
+		if (strlist_contains(&line, "-o")) {
 			strlist_extend(words, &line, 1);
 			return true;
 		}

@@ -11,6 +11,7 @@ libshim_sources += files(
   'link_inputs.c',
   'link_map.c',
   'origin.c',
+  'origin_rust.c',
   'origin_symbols.c',
   'probe.c',
   'relink.c',

@@ -67,9 +67,11 @@ static bool has_compiled_file_symbol(const struct image *object)
 	return false;
 }
 
-enum origin_class origin_class_by_place(const struct link_inputs *inputs, const char *path) {
-	if (link_inputs_is_toolchain(inputs, path)) return CLASS_TOOLCHAIN;
-		return link_inputs_is_system(inputs, path) ? CLASS_PREBUILT : CLASS_ASSEMBLY;
+enum origin_class origin_class_by_place(const struct link_inputs *inputs, const char *path)
+{
+	if (link_inputs_is_toolchain(inputs, path))
+		return CLASS_TOOLCHAIN;
+	return link_inputs_is_system(inputs, path) ? CLASS_PREBUILT : CLASS_ASSEMBLY;
 }
 
 void origin_examine(struct origin *origin, enum origin_class by_place, const struct image *object)
@@ -130,4 +132,9 @@ bool origin_is_invented(const struct image *output, const struct aliases *aliase
 			return has_ident(output, TEXTS("clang version", "rustc version"));
 	}
 	return false;
+}
+
+bool origin_is_rustc_temporary(const struct origin *origin)
+{
+	return origin && origin->path && text_ends_with(origin->path, ".rcgu.o");
 }

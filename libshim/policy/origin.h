@@ -65,3 +65,10 @@ bool origin_is_invented(const struct image *output, const struct aliases *aliase
 void origins_match_symbols(struct origins *origins, struct offences *offences,
 			   const struct aliases *aliases, const struct link_inputs *inputs,
 			   bool sizes_may_shrink);
+
+/* Whether it is an object that rustc made for this link, and will name differently next time. */
+bool origin_is_rustc_temporary(const struct origin *origin);
+
+/* Gives the standard library's functions that LTO moved into such objects their true origin. */
+void origins_find_rust_library(struct origins *origins, struct offences *offences,
+			       const struct link_inputs *inputs);

@@ -6,10 +6,15 @@
 #include "report/escape.h"
 #include "report/link_report.h"
 
+enum {
+	MOST_PATTERNS = 30,
+};
+
 static const char *const key_names[] = {
 	[EXEMPT_SOURCE] = "source",
 	[EXEMPT_SYMBOL] = "symbol",
 	[EXEMPT_OBJECT] = "object",
+	[EXEMPT_OUTPUT] = "output",
 };
 
 struct advice {
@@ -18,6 +23,7 @@ struct advice {
 	bool any_prebuilt;
 	bool any_clobbered;
 	bool any_generated;
+	bool any_rust;
 };
 
 /* Neighbours mostly share their origin, so the latest is checked first. */
@@ -31,15 +37,18 @@ static void add_once(struct strlist *list, const char *text)
 static void consider(struct advice *advice, const struct offence *offence)
 {
 	const struct origin *origin = offence->origin;
-	const bool is_compiled = offence->class == CLASS_COMPILED;
+	const bool is_rust =
+		origin_is_rustc_temporary(origin) ||
+		(origin && origin->member && text_ends_with(origin->member, ".rcgu.o"));
+	const bool is_compiled = offence->class == CLASS_COMPILED && !is_rust;
 
+	advice->any_rust |= is_rust;
 	advice->any_compiled |= is_compiled;
 	advice->any_prebuilt |=
 		offence->class == CLASS_PREBUILT || offence->class == CLASS_TOOLCHAIN;
 	advice->any_clobbered |= is_compiled && offence->finding->reason == REASON_CLOBBERED;
 	advice->any_generated |= is_compiled && !(origin && (origin->path || origin->source));
-	/* rustc's own objects have another name after each edit. */
-	if (origin && origin->path && !text_ends_with(origin->path, ".rcgu.o"))
+	if (origin && origin->path && !origin_is_rustc_temporary(origin))
 		add_once(&advice->subjects[EXEMPT_OBJECT], origin->path);
 	else if (origin && origin->source)
 		add_once(&advice->subjects[EXEMPT_SOURCE], origin->source);
@@ -73,15 +82,16 @@ static void write_way_out(FILE *out, const struct advice *advice, const struct c
 	const struct strlist *objects = &advice->subjects[EXEMPT_OBJECT];
 	const bool is_one_object = objects->count == 1 && !advice->subjects[EXEMPT_SOURCE].count &&
 				   !advice->subjects[EXEMPT_SYMBOL].count;
-	const bool can_rebuild = (advice->any_compiled || advice->any_prebuilt) &&
-				 (objects->count || advice->any_generated);
+	const bool can_rebuild =
+		advice->any_rust || ((advice->any_compiled || advice->any_prebuilt) &&
+				     (objects->count || advice->any_generated));
 
 	if (!can_rebuild) {
 		fputs("  note: give this code a frame", out);
 	} else {
 		fputs("  note: rebuild ", out);
 		escape_text(out, is_one_object ? objects->items[0] : "this code");
-		fputs(" with fpcc", out);
+		fputs(advice->any_rust ? " with fprustc" : " with fpcc", out);
 	}
 	fputs(", or exempt it in ", out);
 	if (config_flag(config, SETTING_LOCKED))
@@ -91,8 +101,22 @@ static void write_way_out(FILE *out, const struct advice *advice, const struct c
 	fputs(":\n", out);
 }
 
-void link_report_write_advice(FILE *out, const struct link_result *result, enum severity severity,
-			      const struct config *config)
+/* A list that fills the screen would bury the report. */
+static void shorten(struct advice *advice, const char *output)
+{
+	size_t count = 0;
+
+	for (size_t key = 0; key < ARRAY_SIZE(advice->subjects); key++)
+		count += advice->subjects[key].count;
+	if (count <= MOST_PATTERNS)
+		return;
+	for (size_t key = 0; key < ARRAY_SIZE(advice->subjects); key++)
+		strlist_clear(&advice->subjects[key]);
+	strlist_add(&advice->subjects[EXEMPT_OUTPUT], output);
+}
+
+void link_report_write_advice(FILE *out, const char *output, const struct link_result *result,
+			      enum severity severity, const struct config *config)
 {
 	struct advice advice = { 0 };
 
@@ -101,6 +125,7 @@ void link_report_write_advice(FILE *out, const struct link_result *result, enum 
 			consider(&advice, &result->offences.items[i]);
 	}
 	write_way_out(out, &advice, config);
+	shorten(&advice, output);
 	for (enum exempt_key key = 0; key < ARRAY_SIZE(key_names); key++) {
 		if (advice.subjects[key].count)
 			write_exemption(out, key, &advice.subjects[key]);
@@ -112,8 +137,7 @@ void link_report_write_advice(FILE *out, const struct link_result *result, enum 
 	if (advice.any_compiled)
 		fprintf(out,
 			"  note: if fpcc compiled it, suspect %soptimize(\"omit-frame-pointer\"), "
-			"a "
-			"specs file, a clang config file or CCC_OVERRIDE_OPTIONS\n",
+			"a specs file, a clang config file or CCC_OVERRIDE_OPTIONS\n",
 			advice.any_clobbered
 				? "inline assembly (which needs a `source` exemption), "
 				: "");

@@ -167,7 +167,7 @@ static void write_severity(FILE *out, const char *output, const struct link_resu
 		return;
 	write_heading(out, output, severity, &summary, &result->verification);
 	write_groups(out, &summary, &result->image);
-	link_report_write_advice(out, result, severity, config);
+	link_report_write_advice(out, output, result, severity, config);
 }
 
 void link_report_write(FILE *out, const char *output, const struct link_result *result,

@@ -10,5 +10,5 @@ void link_report_write(FILE *out, const char *output, const struct link_result *
 		       const struct config *config);
 
 /* The notes and the exemption to paste, for the offences of one severity. */
-void link_report_write_advice(FILE *out, const struct link_result *result, enum severity severity,
-			      const struct config *config);
+void link_report_write_advice(FILE *out, const char *output, const struct link_result *result,
+			      enum severity severity, const struct config *config);

@@ -66,9 +66,9 @@ static void write_counts(FILE *out, const struct link_result *result)
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		fprintf(out, "%s\"%s\":%zu", verdict ? "," : ",\"counts\":{", verdict_name(verdict),
 			verdicts[verdict]);
-	for (enum origin_class class = 0; class < CLASS_COUNT; class ++)
-		fprintf(out, "%s\"%s\":%zu", class ? "," : "},\"classes\":{", class_name(class),
-			classes[class]);
+	for (enum origin_class each = 0; each < CLASS_COUNT; each++)
+		fprintf(out, "%s\"%s\":%zu", each ? "," : "},\"classes\":{", class_name(each),
+			classes[each]);
 	fputc('}', out);
 }
 

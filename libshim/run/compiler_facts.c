@@ -66,7 +66,12 @@ static char *ask(const struct real_tool *compiler, const char *const *words, str
 	strlist_add(&argv, compiler->path);
 	for (; *words; words++)
 		strlist_add(&argv, *words);
-	return process_capture(&argv, (struct capture){ 0 }, error);
+
+	char *answer = process_capture(&argv, (struct capture){ 0 }, error);
+	/* Warnings would spoil an answer, but only stderr has the cause of a failure. */
+	if (!answer)
+		free(process_capture(&argv, (struct capture){ .with_stderr = true }, error));
+	return answer;
 }
 
 static char *default_triplet(const struct real_tool *compiler, struct error *error)
