@@ -32,6 +32,8 @@ configure() {
 	if [[ ! -f $1/build.ninja ]]; then
 		meson setup "$@"
 	elif (($# > 1)); then
+		# First, so that an old directory learns of new options.
+		ninja -C "$1" build.ninja >/dev/null
 		meson configure "$@"
 	fi
 }

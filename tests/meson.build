@@ -2,3 +2,5 @@ cmocka = dependency('cmocka')
 
 subdir('fuzz')
 subdir('verify')
+subdir('unit')
+subdir('cases')

@@ -1,93 +1,192 @@
 #!/usr/bin/env bats
-# The main job, with real compilers and linkers.
+# What passes a link, what fails it, and what the report says.
 
-bats_require_minimum_version 1.5.0
+load helpers
 
 setup() {
-	PATH=$FPCC_BIN:$PATH
-	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR XDG_CACHE_HOME=$BATS_TEST_TMPDIR
-	cd "$BATS_TEST_TMPDIR" || return
-	echo 'int puts(const char *); int old(void) { return puts("old") < 0; }' >old.c
-	echo 'int old(void); int main(void) { return old() > 0; }' >main.c
-	gcc -O2 -c old.c
-}
-
-silently() {
-	run "$@"
-	echo "$*: $output"
-	[[ $status == 0 && -z $output ]]
+	enter_sandbox
+	write_program
 }
 
 @test "the output is that of the flags typed by hand" {
 	for cc in gcc clang; do
 		silently fpcc $cc -O2 -fomit-frame-pointer main.c old.c -o ours
-		$cc -O2 -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer main.c old.c -o theirs
+		$cc -O2 "${FRAME_FLAGS[@]}" main.c old.c -o theirs
 		cmp ours theirs
 	done
 }
 
 @test "a frameless object is named and refused, stripped or not, with every linker" {
-	for linker in bfd gold lld mold; do
-		for strip in -g -s; do
-			run -1 fpcc -O2 -fuse-ld=$linker $strip main.c old.o -o app
-			[[ $output == *"in old.o:"*"old+0x"* && ! -e app ]]
+	for linker in "${LINKERS[@]}"; do
+		for flag in -g -s -shared; do
+			run -1 fpcc -O2 -fuse-ld="$linker" $flag main.c old.o -o app
+			says "app: 1 of" "in old.o:" "old+0x" "call without a frame" "app was removed"
+			[[ ! -e app ]]
+		done
+	done
+	[[ -z $(ls "$TMPDIR") ]]
+}
+
+@test "archive members are named, also in thin archives and behind linker scripts" {
+	ar rc libold.a old.o
+	ar rcT libthin.a old.o
+	echo 'GROUP ( libold.a )' >libscript.a
+	for linker in "${LINKERS[@]}"; do
+		for flag in -g -s; do
+			for library in old script; do
+				run -1 fpcc -fuse-ld="$linker" $flag main.c -L. -l$library
+				says "libold.a(old.o):"
+			done
+			run -1 fpcc -fuse-ld="$linker" $flag main.c -L. -lthin
+			says "old.o" "old+0x"
 		done
 	done
 }
 
-@test "the printed exemption works once it has a reason" {
-	run -1 fpcc main.c old.o
-	grep -A2 '\[exempt' <<<"$output" >.fpcc.ini
-	run -2 fpcc main.c old.o
-	[[ $output == *".fpcc.ini:1: [exempt old] needs a reason" ]]
-	sed -i 's/\.\.\./no source/' .fpcc.ini
-	silently fpcc main.c old.o
-}
-
-@test "an exempt source is accepted at the link" {
-	printf '[exempt old]\nsource = old.c\nreason = test\n' >.fpcc.ini
-	silently fpcc -O2 main.c old.c
-	run -1 fpcheck a.out
-	silently fpcc -O2 -c old.c
-	rm .fpcc.ini
-	silently fpcc main.c old.o
-}
-
-@test "the toolchain's own code is not held against a program" {
-	for flag in -static '-static -s' --coverage -fsanitize=address -flto; do
-		# shellcheck disable=SC2086 # some are two flags
-		silently fpcc -O2 $flag main.c old.c
+@test "a static link blames the user's object alone" {
+	for flag in -g -s; do
+		run -1 fpcc -static $flag main.c old.o
+		says "a.out: 1 of" "in old.o:"
 	done
-	printf '#include <iostream>\nint main() { std::cout << 1; }\n' >hello.cc
-	silently fpc++ -O2 -static-libstdc++ hello.cc
 }
 
-@test "a configure probe neither fails nor prints" {
-	cp main.c conftest.c
-	silently fpcc conftest.c old.o
+@test "neither a function's name nor an archive's makes it the toolchain's" {
+	gcc -O2 -Dold=rand -c old.c
+	ar rc libgcov.a old.o
+	run -1 fpcc -fno-builtin -Dold=rand -static main.c -L. -lgcov
+	says "libgcov.a(old.o):" "rand+0x"
+}
+
+@test "the report has demangled names and source lines" {
+	printf 'extern "C" int puts(const char *);\nint f(int) { return puts("") + 1; }\n' >f.cc
+	g++ -O2 -g -fPIC -c f.cc
+	run -1 fpc++ -shared f.o
+	says "f(int)+0x" "(f.cc:2)"
+}
+
+@test "an LTO object from outside the wrapper is refused" {
+	sed -i 's/int old/__attribute__((noinline)) &/' old.c
+	for cc in gcc clang; do
+		$cc -O2 -flto -fomit-frame-pointer -c old.c
+		run -1 fpcc $cc -O2 -flto main.c old.o
+		says "generated during the link" "old+0x" "with LTO"
+	done
+}
+
+@test "what outranks the flags is caught, and named as a suspect" {
+	CCC_OVERRIDE_OPTIONS='#+-fomit-frame-pointer' run -1 fpcc clang -O2 main.c old.c
+	says "in old.c:" CCC_OVERRIDE_OPTIONS
+	printf '*cc1_options:\n+ -fomit-frame-pointer\n' >omit.specs
+	run -1 fpcc gcc -O2 -specs=omit.specs main.c old.c
+	says "in old.c:" "specs file"
+	sed -i 's/int old/__attribute__((optimize("omit-frame-pointer"))) &/' old.c
+	run -1 fpcc gcc -O2 main.c old.c
+	says "in old.c:" 'optimize("omit-frame-pointer")'
+}
+
+@test "assembly only warns, from an object or a source" {
+	gcc -O2 -S -fno-ident old.c -o - | grep -v '\.file' >hand.s
+	gcc -c hand.s
+	for input in hand.o hand.s; do
+		run -0 fpcc main.c $input
+		says "warning" "in $input:"
+		./a.out
+	done
+	printf '[severity]\nassembly = error\n' >.fpcc.ini
+	run -1 fpcc main.c hand.o
+}
+
+@test "a partial link is judged at the final one" {
+	silently fpcc -r old.o -o part.o
+	silently fpld -r part.o -o whole.o
+	run -1 fpcc main.c whole.o
+	says "in whole.o:"
+}
+
+@test "the output is found however it is named, and nothing else is removed" {
+	echo precious >a.out
+	for option in -oapp -Wl,-o,app --output=app; do
+		run -1 fpcc main.c old.o $option
+		[[ ! -e app && $(<a.out) == precious ]]
+	done
+	ln -s /dev/null sink
+	silently fpcc main.c old.o -o sink
+	[[ -L sink && -c sink ]]
+}
+
+@test "a file that the link did not write is not judged" {
+	gcc main.c old.o
+	cp a.out before
+	run -1 fpcc main.c -o other
+	says "undefined reference"
+	script idle-ld 'exit 0'
+	FPCC_LD=./idle-ld silently fpld old.o
+	cmp a.out before
+}
+
+@test "a link that at once overwrites its last output is judged" {
+	gcc -shared old.o -o made.so
+	script fast-ld 'cat made.so >a.out'
+	for _ in {1..30}; do
+		if { : >a.out && FPCC_LD=./fast-ld fpld old.o 2>/dev/null; }; then
+			false
+		fi
+	done
+}
+
+@test "an output that cannot be read is kept, with an error" {
+	script bad-ld 'head -c 200 /bin/sh >a.out'
+	FPCC_LD=./bad-ld run -2 fpld old.o
+	says "cannot verify a.out: truncated ELF file" "kept"
+	[[ -s a.out && a.out -ot old.c ]]
+	FPCC_MODE=warn FPCC_LD=./bad-ld run -0 fpld old.o
+	says "warning: cannot verify"
+}
+
+@test "firmware and other formats are logged as unverified" {
+	echo 'int puts(const char *s) { return *s; }' | gcc -O2 -xc -c - -o puts.o
+	echo 'SECTIONS { . = 0x1000; .text : { *(.text*) } }' >image.ld
+	export FPCC_LOG=log
+	silently fpld -T image.ld old.o puts.o
+	silently fpld -e old --oformat binary old.o puts.o
+	[[ $(jq -r .status log | xargs) == "unverified unverified" ]]
 }
 
 @test "fpld refuses a frameless object" {
-	run -1 fpld -shared old.o -o old.so
-	[[ $output == *"in old.o:"* && ! -e old.so ]]
+	for linker in "${LINKERS[@]}"; do
+		FPCC_LD=ld.$linker run -1 fpld -shared old.o -o old.so
+		says "in old.o:" "old+0x"
+		[[ ! -e old.so ]]
+	done
+	fpcc -O2 -fPIC -c old.c
+	silently fpld -shared old.o -o old.so
 }
 
-@test "fprustc gives frames, and refuses a frameless archive" {
-	echo 'fn main() { println!("hello"); }' >hello.rs
-	silently fprustc -O hello.rs
-	ar rc libold.a old.o
-	echo 'extern "C" { fn old(); } fn main() { unsafe { old() } }' >calls.rs
-	run -1 fprustc -O calls.rs -L. -lstatic=old
-	[[ $output == *"libold.a(old.o):"* && ! -e calls ]]
+@test "odd file names are escaped in the report, and its exemption still works" {
+	name=$'we ird;#[*]\e[31m\xff.o'
+	mv old.o "$name"
+	for flag in -g -s; do
+		rm -f .fpcc.ini
+		run -1 fpcc $flag main.c "$name"
+		[[ $output != *$'\e'* ]]
+		paste_exemption
+		silently fpcc $flag main.c "$name"
+	done
 }
 
-@test "bad input gets a message that names the cause" {
-	FPCC_CC=absent run -127 fpcc -c main.c
-	[[ $output == "fpcc: error: cannot find the real 'absent' on PATH" ]]
-	echo @loop >loop
-	run -2 fpcc @loop
-	[[ $output == *"response file loop includes itself"* ]]
-	printf '\xef\xbb\xbf[FPCC]\r\n  Mdoe = warn\r\n' >.fpcc.ini
-	run -2 fpcc -c main.c
-	[[ $output == *":2: unknown key 'mdoe'; did you mean 'mode'?" ]]
+@test "newlines and quotes in file names do not hide the toolchain's files" {
+	fpcc -c main.c -o $'ma"\n in.o'
+	for cc in gcc clang; do
+		silently fpcc $cc -static ma*.o old.c -o $'a"\n pp'
+	done
+}
+
+@test "the printed exemption stays short, however many objects lack frames" {
+	for number in {1..31}; do
+		objcopy --redefine-sym "old=old$number" old.o "part$number.o"
+	done
+	run -1 fpcc -shared part*.o -o libparts.so
+	says "and 21 more in other inputs" "output = libparts.so"
+	paste_exemption
+	silently fpcc -shared part*.o -o libparts.so
 }
