@@ -15,14 +15,6 @@ struct key {
 	size_t index;
 };
 
-static uint64_t address_of(const void *items, size_t index, size_t item_size)
-{
-	uint64_t address;
-
-	memcpy(&address, (const char *)items + index * item_size, sizeof(address));
-	return address;
-}
-
 static void sort_by_digit(const struct key *from, struct key *to, size_t count, unsigned shift)
 {
 	size_t places[DIGITS + 1] = { 0 };
@@ -41,8 +33,8 @@ void sorted_by_address(void *items, size_t count, size_t item_size)
 	bool sorted = true;
 
 	for (size_t i = 1; i < count; i++) {
-		const uint64_t previous = address_of(items, i - 1, item_size);
-		const uint64_t address = address_of(items, i, item_size);
+		const uint64_t previous = sorted_address_of(items, i - 1, item_size);
+		const uint64_t address = sorted_address_of(items, i, item_size);
 
 		sorted &= previous <= address;
 		differing_bits |= previous ^ address;
@@ -53,7 +45,7 @@ void sorted_by_address(void *items, size_t count, size_t item_size)
 	AUTO_FREE struct key *keys = memory_new(count, sizeof(*keys));
 	AUTO_FREE struct key *spare = memory_new(count, sizeof(*spare));
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct key){ address_of(items, i, item_size), i };
+		keys[i] = (struct key){ sorted_address_of(items, i, item_size), i };
 	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
 		if ((differing_bits >> shift) % DIGITS == 0)
 			continue;
@@ -69,19 +61,4 @@ void sorted_by_address(void *items, size_t count, size_t item_size)
 	for (size_t i = 0; i < count; i++)
 		memcpy((char *)items + i * item_size, unsorted + keys[i].index * item_size,
 		       item_size);
-}
-
-size_t sorted_count_below(const void *items, size_t count, size_t item_size, uint64_t address)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		const size_t middle = low + (count - low) / 2;
-
-		if (address_of(items, middle, item_size) < address)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
 }

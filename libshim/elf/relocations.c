@@ -106,6 +106,7 @@ static void add_entries(struct relocations *relocations, const struct symbol_tab
 			continue;
 
 		const struct symbol symbol = symbol_table_get(symbols, entry.symbol);
+		relocations->has_tls_descriptors |= kind == RELOCATION_TLS_DESCRIPTOR;
 		ARRAY_PUSH(&relocations->list, (struct relocation){
 						       .address = base + entry.offset,
 						       .target = symbol.address + entry.addend,

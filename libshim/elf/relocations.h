@@ -22,6 +22,7 @@ struct relocation {
 /* Sorted. The owner frees `list.items`. */
 struct relocations {
 	ARRAY_OF(struct relocation) list;
+	bool has_tls_descriptors;
 };
 
 bool relocations_read(struct relocations *relocations, const struct image *image,

@@ -88,6 +88,9 @@ struct decoder {
 	int8_t leaf_record_offset;
 	/* Compilers describe a frame from the stack pointer even when the frame register is set. */
 	bool unwinds_from_stack;
+	/* Its skim also works before the prologue, and in objects. */
+	bool skims_anywhere;
+	uint32_t callee_saved; /* a mask; 0 where compilers do not outline with ordinary calls */
 	const char *const *register_names;
 
 	/* `code` is not empty. */
@@ -98,6 +101,12 @@ struct decoder {
 
 	/* The length of the filler instruction that `code` starts with, or 0. */
 	size_t (*padding)(struct bytes code);
+
+	/*
+	 * The first offset from `offset` on at which a direct call may start; past the end if none.
+	 * It does not know where instructions start, so there may be none.
+	 */
+	size_t (*find_call)(struct bytes code, size_t offset, int64_t *displacement);
 
 	enum call_convention (*convention)(struct bytes code, size_t call_offset);
 

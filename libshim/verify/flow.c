@@ -77,6 +77,7 @@ void flow_report(struct walk *walk, const struct state *state, struct fault faul
 	    reason_verdict(fault.reason) != VERDICT_VIOLATION)
 		return;
 	progress->fault = fault;
+	progress->is_violation = reason_verdict(fault.reason) == VERDICT_VIOLATION;
 	progress->fault_state = *state;
 	if (walk->trace)
 		walk->trace->last = trace_step;
@@ -109,12 +110,24 @@ static void take_return(struct walk *walk, const struct path *path)
 		report(walk, path, REASON_UNPROVEN_PATH, path->offset);
 }
 
+static void add_exit(struct walk *walk, const struct path *path, uint64_t target, bool mid_frame)
+{
+	struct side_entry entry = { target, path->state };
+
+	/* An epilogue has put everything back, whether or not the state could follow that. */
+	if (!mid_frame) {
+		state_init(&entry.state, walk->subject.decoder, path->state.go);
+		entry.state.trust = path->state.trust;
+	}
+	ARRAY_PUSH(&walk->exits, entry);
+}
+
 static void take_exit(struct walk *walk, const struct path *path, uint64_t target)
 {
 	const struct function *from = walk->subject.function;
 	const bool mid_frame = depart(walk, path, false);
 
-	if (state_is_suspect(&path->state) || (!mid_frame && from->fde))
+	if (state_is_suspect(&path->state) || path->state.trust == TRUST_BLIND || (!mid_frame && from->fde))
 		return;
 
 	const struct function *to = function_list_find(&walk->subject.program->list, target);
@@ -128,7 +141,7 @@ static void take_exit(struct walk *walk, const struct path *path, uint64_t targe
 	if (mid_frame && to_start && walk->progress.assumed)
 		walk->progress.needs_care = true;
 	else if (mid_frame || !to_start)
-		ARRAY_PUSH(&walk->exits, (struct side_entry){ target, path->state });
+		add_exit(walk, path, target, mid_frame);
 }
 
 static void take_indirect_jump(struct walk *walk, const struct path *path, const struct step *step)
@@ -280,12 +293,25 @@ static void run_off_the_end(struct walk *walk, const struct path *path)
 		depart(walk, path, false);
 }
 
-static void skim_body(struct walk *walk, struct path *path)
+static bool can_skim(const struct walk *walk, const struct state *state)
+{
+	const struct subject *subject = &walk->subject;
+
+	if (walk->trace || state->copy_count != 0)
+		return false;
+	return state->frame == FRAME_COMPLETE ||
+	       (state->frame == FRAME_NONE && subject->decoder->skims_anywhere && !subject->program->relocations.has_tls_descriptors);
+}
+
+static void skim_ahead(struct walk *walk, struct path *path)
 {
 	const struct subject *subject = &walk->subject;
 	struct skim *skim = &walk->skim;
 
-	skim->passes_control = subject->program->image->type != ET_REL && !walk->careful && walk->unframed_paths.count == 0;
+	skim->mark = state_mark(&path->state);
+	skim->unframed = path->state.frame == FRAME_NONE;
+	skim->passes_branches = subject->program->image->type != ET_REL || subject->decoder->skims_anywhere;
+	skim->passes_calls = skim->passes_branches && !skim->unframed && !walk->careful && walk->unframed_paths.count == 0;
 	skim->passed_call = false;
 	skim->branch_count = 0;
 	path->offset = subject->decoder->skim(skim, path->offset);
@@ -294,7 +320,7 @@ static void skim_body(struct walk *walk, struct path *path)
 		walk->progress.assumed = true;
 	}
 	for (unsigned i = 0; i < skim->branch_count; i++) {
-		if (!(walk->marks.items[skim->branches[i]] & MARK_COMPLETE))
+		if (!(walk->marks.items[skim->branches[i]] & skim->mark))
 			queue(walk, path, skim->branches[i], false);
 	}
 }
@@ -305,11 +331,12 @@ static void run(struct walk *walk, struct path *path)
 	const uint32_t start = path->offset;
 
 	note_state(walk, path);
-	for (bool goes_on = true; goes_on;) {
+	for (bool goes_on = true, moved_stack = false; goes_on;) {
 		struct step step;
 
-		if (path->state.frame == FRAME_COMPLETE && path->state.copy_count == 0 && !walk->trace)
-			skim_body(walk, path);
+		/* In a prologue or an epilogue the skim would stop at once. */
+		if (!moved_stack && can_skim(walk, &path->state))
+			skim_ahead(walk, path);
 		if (path->offset >= subject->code.size) {
 			run_off_the_end(walk, path);
 			break;
@@ -317,7 +344,9 @@ static void run(struct walk *walk, struct path *path)
 		if (!arrive(walk, path))
 			break;
 
+		const int32_t stack_before = path->state.sp.offset;
 		step_take(subject, &path->state, path->offset, &step);
+		moved_stack = path->state.sp.offset != stack_before;
 		if (step.instruction.effect_count != 0 || step.instruction.scrambled != 0 ||
 		    step.kind == STEP_PLAIN || step.kind == STEP_SUBROUTINE) {
 			path->saved = NOT_SAVED;

@@ -208,17 +208,37 @@ static void note_call_target(void *context, uint64_t target)
 			   (struct function){ .address = target, .flags = FUNCTION_CALLED });
 }
 
+/* Far cheaper than decoding the function, and nearly always false. */
+static bool may_call_into_gap(const struct filler *filler, const struct function *function)
+{
+	const struct program *program = filler->program;
+	const struct bytes code = program_code_of(program, function);
+	int64_t displacement = 0;
+
+	if (program->image->type == ET_REL)
+		return true;
+	for (size_t offset = 0; (offset = program->decoder->find_call(code, offset, &displacement)) < code.size; offset += program->decoder->alignment) {
+		if (is_in_gap(filler, function->address + offset + (uint64_t)displacement))
+			return true;
+	}
+	return false;
+}
+
+static void add_calls_of(struct filler *filler, const struct function *functions, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!(functions[i].flags & FUNCTION_STRAY_BYTES) && may_call_into_gap(filler, &functions[i]))
+			sweep_calls(filler->program, &functions[i], note_call_target, filler);
+	}
+}
+
 static void add_call_targets(struct filler *filler)
 {
-	struct program *program = filler->program;
+	struct function_list *list = &filler->program->list;
 
-	for (size_t i = 0; i < program->list.functions.count; i++)
-		sweep_calls(program, &program->list.functions.items[i], note_call_target, filler);
-	for (size_t i = 0; i < filler->found.count; i++) {
-		if (!(filler->found.items[i].flags & FUNCTION_STRAY_BYTES))
-			sweep_calls(program, &filler->found.items[i], note_call_target, filler);
-	}
-	join_labels(&program->list);
+	add_calls_of(filler, list->functions.items, list->functions.count);
+	add_calls_of(filler, filler->found.items, filler->found.count);
+	join_labels(list);
 }
 
 /* Both lists are sorted; merging from the end needs no second array. */

@@ -24,7 +24,7 @@ static void reset(struct walk *walk, bool careful)
 	walk->skim.size = (uint32_t)size;
 	walk->skim.readable = (size_t)(image->bytes.data + image->bytes.size - walk->skim.code);
 	walk->skim.marks = walk->marks.items;
-	walk->skim.mark = MARK_COMPLETE;
+	
 	if (walk->trace) {
 		walk->trace->steps.count = 0;
 		walk->trace->last = TRACE_NO_STEP;
@@ -63,7 +63,7 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 		const enum rank rank = probe_rank(walk, offset, &entry->state);
 
 		/* Code is not at fault for a jump that it does not expect, or that is only a guess. */
-		if (rank == RANK_MISFITS || (rank == RANK_VIOLATES && entry->state.trust >= TRUST_HINTED))
+		if (rank == RANK_MISFITS || (rank < RANK_UNDECIDED && entry->state.trust == TRUST_HINTED))
 			continue;
 		continues_another |=
 			offset == 0 && state_departure(&entry->state, false) == DEPARTS_MID_FRAME;
@@ -165,8 +165,7 @@ struct judgement judge_function(struct walk *walk, const struct program *program
 		.program = program,
 		.decoder = program->decoder,
 		.function = function,
-		.code = bytes_slice(code_map_bytes(&program->code, function->address), 0,
-				    function->size),
+		.code = program_code_of(program, function),
 	};
 	/* Most functions are as they seem, so assumptions are checked only once one looks wrong. */
 	attempt(walk, entries, !(function->flags & FUNCTION_SIZED));

@@ -1,5 +1,5 @@
 /*
- * The fast pass over the body of a function that has its frame, where most instructions cannot
+ * The fast pass over the body of a function, where most instructions cannot
  * change the state. A skim marks and passes those, and stops at the first other instruction, at
  * one that has a mark, or wherever else it likes.
  */
@@ -15,8 +15,9 @@ struct skim {
 	size_t readable; /* from `code`, which is more than its size */
 	uint16_t *marks; /* one for each byte of the code */
 	uint16_t mark;
-	/* It may also pass branches within the function, and calls out of it. */
-	bool passes_control;
+	bool unframed;	      /* it must also stop at any use of the stack or frame register as a base */
+	bool passes_branches; /* within the function */
+	bool passes_calls;    /* out of it */
 
 	bool passed_call;
 	unsigned branch_count;
@@ -24,7 +25,7 @@ struct skim {
 };
 
 /* It neither ends a path, nor writes the stack or frame register, nor copies the latter. */
-static inline bool skim_may_pass(const struct decoder *decoder, const struct instruction *instruction)
+static inline bool skim_may_pass(const struct decoder *decoder, const struct skim *skim, const struct instruction *instruction)
 {
 	const uint32_t frame = register_bit(decoder->frame_register);
 	uint32_t touched = instruction->scrambled;
@@ -33,7 +34,9 @@ static inline bool skim_may_pass(const struct decoder *decoder, const struct ins
 		const struct effect *effect = &instruction->effects[i];
 
 		touched |= register_bit(effect->reg) & (effect->kind == EFFECT_STORE ? frame : UINT32_MAX);
-		if (effect->kind == EFFECT_ADD_CONSTANT && effect->offset == 0)
+		if (skim->unframed)
+			touched |= register_bit(effect->base);
+		else if (effect->kind == EFFECT_ADD_CONSTANT && effect->offset == 0)
 			touched |= register_bit(effect->base) & frame;
 	}
 	return instruction_may_go_on(instruction) && !(touched & (frame | register_bit(decoder->stack_register)));
@@ -43,15 +46,16 @@ static inline bool skim_passes_control(const struct decoder *decoder, struct ski
 {
 	const uint64_t target = offset + (uint64_t)instruction->displacement;
 
-	if (!skim->passes_control || instruction->flow == FLOW_LITERAL)
+	/* In an object, a displacement that is left 0 is for the linker to fill in. */
+	if (instruction->flow == FLOW_LITERAL || instruction->displacement == instruction->length)
 		return false;
 	if (instruction->flow == FLOW_BRANCH) {
-		if (target >= skim->size || skim->branch_count == SKIM_MOST_BRANCHES)
+		if (!skim->passes_branches || target >= skim->size || skim->branch_count == SKIM_MOST_BRANCHES)
 			return false;
 		skim->branches[skim->branch_count++] = (uint32_t)target;
 		return true;
 	}
-	if (instruction->link != decoder->link_register || (instruction->flow == FLOW_CALL && target < skim->size))
+	if (!skim->passes_calls || instruction->link != decoder->link_register || (instruction->flow == FLOW_CALL && target < skim->size))
 		return false;
 	skim->passed_call = true;
 	return true;
@@ -63,7 +67,7 @@ static inline uint32_t skim_one(const struct decoder *decoder, struct skim *skim
 	struct instruction instruction;
 
 	decoder->decode((struct bytes){ skim->code + offset, skim->size - offset }, &instruction);
-	if (!skim_may_pass(decoder, &instruction) || (instruction.flow != FLOW_NEXT && !skim_passes_control(decoder, skim, &instruction, offset)))
+	if (!skim_may_pass(decoder, skim, &instruction) || (instruction.flow != FLOW_NEXT && !skim_passes_control(decoder, skim, &instruction, offset)))
 		return 0;
 	return instruction.length;
 }

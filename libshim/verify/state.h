@@ -110,4 +110,18 @@ enum {
 	MARK_ANY_UNFRAMED = UINT16_MAX & -MARK_FIRST_UNFRAMED,
 };
 
-uint16_t state_mark(const struct state *state);
+static inline uint16_t state_mark(const struct state *state)
+{
+	static const uint16_t marks[] = {
+		[FRAME_PARTIAL] = MARK_PARTIAL, [FRAME_COMPLETE] = MARK_COMPLETE,
+		[FRAME_LENT] = MARK_LENT,       [FRAME_RELOADED] = MARK_RELOADED,
+		[FRAME_FOREIGN] = MARK_FOREIGN,
+	};
+
+	if (state->frame != FRAME_NONE)
+		return marks[state->frame];
+
+	const uint32_t depth =
+		state->sp.tag == VALUE_ENTRY_STACK ? -(uint32_t)state->sp.offset / 8 : 7;
+	return (uint16_t)(MARK_FIRST_UNFRAMED << (depth + 4U * state->slot_count) % UNFRAMED_MARKS);
+}

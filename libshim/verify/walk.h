@@ -30,6 +30,7 @@ enum {
 /* What one attempt at a function has found so far. */
 struct progress {
 	struct fault fault; /* a violation ends the attempt; an unknown does not */
+	bool is_violation;
 	bool has_frame;
 	bool has_body;
 	bool has_suspect;  /* the frame register got a value that was not followed */
@@ -65,6 +66,5 @@ struct walk {
 
 static inline bool walk_is_over(const struct walk *walk)
 {
-	return walk->progress.needs_care ||
-	       reason_verdict(walk->progress.fault.reason) == VERDICT_VIOLATION;
+	return walk->progress.needs_care || walk->progress.is_violation;
 }

@@ -112,9 +112,9 @@ def toolchains(conda_prefix: str) -> Iterator[Toolchain]:
         yield Toolchain("gcc-12", arch, f"{triplet}-gcc-12", f"{triplet}-g++-12")
         for version in (14, 19):
             # lld 14 cannot relax RISC-V code.
-            target = f"--target={triplet}" + " -mno-relax" * (arch == "riscv64" and version == 14)
-            yield Toolchain(f"clang-{version}", arch, f"clang-{version} {target}",
-                            f"clang++-{version} {target}", f"-fuse-ld=lld-{version}")
+            linker = 19 if arch == "riscv64" else version
+            yield Toolchain(f"clang-{version}", arch, f"clang-{version} --target={triplet}",
+                            f"clang++-{version} --target={triplet}", f"-fuse-ld=lld-{linker}")
 
 
 def builds(conda_prefix: str) -> Iterator[Build]:

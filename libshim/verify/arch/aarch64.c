@@ -231,6 +231,14 @@ static size_t padding(struct bytes code)
 	return word == 0 || word == NOP || word == 0xd4d4d4d4 ? 4 : 0;
 }
 
+static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
+{
+	while (offset < code.size && word_at(code, offset) >> 26 != 0x25)
+		offset += 4;
+	*displacement = sign_extend(word_at(code, offset), 26) * 4;
+	return offset;
+}
+
 static enum call_convention convention(struct bytes code, size_t call_offset)
 {
 	/* ldr xN, [x0, #descriptor]; add x0, x0, #descriptor; blr xN */
@@ -272,10 +280,12 @@ const struct decoder decoder_aarch64 = {
 	.dwarf_frame_register = A64_FP,
 	.alignment = 4,
 	.unwinds_from_stack = true,
+	.callee_saved = 0x3ff80000, /* x19 to x29 */
 	.register_names = register_names,
 	.decode = decode,
 	.skim = skim,
 	.padding = padding,
+	.find_call = find_call,
 	.convention = convention,
 	.stub_slot = stub_slot,
 };

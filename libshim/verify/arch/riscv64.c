@@ -226,6 +226,22 @@ static size_t padding(struct bytes code)
 	return code.size >= 2 && load_u16(code.data) <= COMPRESSED_NOP ? 2 : 0;
 }
 
+static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
+{
+	for (; offset < code.size; offset += 2) {
+		const unsigned opcode = code.data[offset] & OPCODE_MASK;
+		struct instruction instruction;
+
+		if (opcode != JAL && opcode != AUIPC)
+			continue;
+		decode(bytes_from(code, offset), &instruction);
+		*displacement = instruction.displacement;
+		if (instruction.flow == FLOW_CALL)
+			break;
+	}
+	return offset;
+}
+
 static enum call_convention convention(struct bytes code, size_t call_offset)
 {
 	/* jalr t0, 0(rs) */
@@ -265,6 +281,7 @@ const struct decoder decoder_riscv64 = {
 	.decode = decode,
 	.skim = skim,
 	.padding = padding,
+	.find_call = find_call,
 	.convention = convention,
 	.stub_slot = stub_slot,
 };

@@ -263,10 +263,24 @@ static bool decode_0f(const struct x86_encoding *encoding, struct instruction *i
 	return true;
 }
 
+/* The pushes and pops of prologues and epilogues: most of what the skim leaves. */
+static bool decode_prologue(struct bytes code, struct instruction *instruction)
+{
+	const bool extended = code.data[0] == 0x41 && code.size > 1;
+	const struct x86_encoding encoding = { .opcode = code.data[extended], .rex = extended ? code.data[0] : 0 };
+
+	if ((encoding.opcode & 0xf0) != 0x50)
+		return false;
+	instruction_start(instruction, 1U + extended);
+	return decode_stack(&encoding, instruction);
+}
+
 static void decode(struct bytes code, struct instruction *instruction)
 {
 	struct x86_encoding encoding;
 
+	if (decode_prologue(code, instruction))
+		return;
 	if (!x86_parse(code, &encoding)) {
 		instruction_start(instruction, 1);
 		instruction->flow = FLOW_INVALID;
@@ -295,6 +309,16 @@ static size_t padding(struct bytes code)
 					  : encoding.map == X86_MAP_0F && encoding.opcode == 0x1f)
 		return encoding.length;
 	return 0;
+}
+
+static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
+{
+	const uint8_t *call = offset + 4 < code.size ? memchr(code.data + offset, 0xe8, code.size - offset - 4) : NULL;
+
+	if (!call)
+		return code.size;
+	*displacement = 5 + sign_extend(load_u32(call + 1), 32);
+	return (size_t)(call - code.data);
 }
 
 /* The sizes of the frame and of the arguments go to __morestack in r10d and r11d. */
@@ -349,10 +373,12 @@ const struct decoder decoder_x86_64 = {
 	.dwarf_stack_register = 7,
 	.dwarf_frame_register = 6,
 	.alignment = 1,
+	.skims_anywhere = true,
 	.register_names = register_names,
 	.decode = decode,
 	.skim = x86_skim,
 	.padding = padding,
+	.find_call = find_call,
 	.convention = convention,
 	.stub_slot = stub_slot,
 };

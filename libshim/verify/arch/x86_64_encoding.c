@@ -4,8 +4,14 @@
 
 static const uint8_t *parse_prefixes(const uint8_t *at, struct x86_encoding *encoding)
 {
-	for (const uint8_t *end = at + X86_LONGEST;
-	     at < end && (x86_common_attributes[*at] & X86_PREFIX); at++) {
+	const uint8_t *const end = at + X86_LONGEST;
+
+	/* The usual case, without a branch that could be mispredicted. */
+	const bool has_rex = (*at & 0xf0) == 0x40;
+	encoding->rex = has_rex ? *at : 0;
+	at += has_rex;
+
+	for (; (x86_common_attributes[*at] & X86_PREFIX) && at < end; at++) {
 		/* REX counts only right before the opcode. */
 		encoding->rex = (*at & 0xf0) == 0x40 ? *at : 0;
 		encoding->has_66 |= *at == 0x66;
@@ -13,9 +19,9 @@ static const uint8_t *parse_prefixes(const uint8_t *at, struct x86_encoding *enc
 		encoding->odd_address |= *at == 0x64 || *at == 0x65 || *at == 0x67;
 		if (*at == 0xf3 || *at == 0xf2)
 			encoding->selector = *at == 0xf3 ? X86_F3 : X86_F2;
+		else if (*at == 0x66 && encoding->selector == X86_NO_SELECTOR)
+			encoding->selector = X86_66;
 	}
-	if (encoding->has_66 && encoding->selector == X86_NO_SELECTOR)
-		encoding->selector = X86_66;
 	return at;
 }
 

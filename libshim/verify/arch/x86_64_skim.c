@@ -18,6 +18,7 @@ enum {
 	REG_IS_2 = 1 << 8,
 	REG_ABOVE_0 = 1 << 9,
 	REG_ABOVE_2 = 1 << 10,
+	MAY_USE_STACK = 1 << 15, /* has a SIB byte, or rbp as its base */
 };
 
 #define MODE(byte) ((byte) >> 6)
@@ -28,7 +29,7 @@ enum {
 	((1 + HAS_SIB(byte) + DISPLACEMENT(byte)) | (((byte)&0xc7) == 4) * MAY_GROW | \
 	 (REG(byte) / 2 == 2) * REG_WATCHED | (((byte)&0xc6) == 0xc4) * RM_WATCHED | \
 	 (MODE(byte) == 3) * RM_IS_REGISTER | (REG(byte) < 2) * REG_BELOW_2 | (REG(byte) == 2) * REG_IS_2 | \
-	 (REG(byte) > 0) * REG_ABOVE_0 | (REG(byte) > 2) * REG_ABOVE_2)
+	 (REG(byte) > 0) * REG_ABOVE_0 | (REG(byte) > 2) * REG_ABOVE_2 | (HAS_SIB(byte) || (MODE(byte) % 3 != 0 && ((byte)&7) == 5)) * MAY_USE_STACK)
 #define MODRM_4(byte) MODRM(byte), MODRM((byte) + 1), MODRM((byte) + 2), MODRM((byte) + 3)
 #define MODRM_16(byte) MODRM_4(byte), MODRM_4((byte) + 4), MODRM_4((byte) + 8), MODRM_4((byte) + 12)
 #define MODRM_64(byte) MODRM_16(byte), MODRM_16((byte) + 16), MODRM_16((byte) + 32), MODRM_16((byte) + 48)
@@ -37,7 +38,7 @@ static const uint16_t modrms[256] = { MODRM_64(0), MODRM_64(64), MODRM_64(128), 
 
 /* What the loop knows about an opcode beyond its attributes. */
 enum {
-	/* The ModRM meanings, REG_BELOW_2 and REG_IS_2 aside, are those at which to stop. */
+	/* Besides these, the ModRM meanings at which to stop; MAY_USE_STACK only without a frame. */
 	TEST_IMMEDIATE = 0x7, /* its size with REG_BELOW_2 */
 	CALLS_WITH_REG_2 = REG_IS_2,
 	STOPPING_MODRM = REG_WATCHED | RM_WATCHED | RM_IS_REGISTER | REG_ABOVE_0 | REG_ABOVE_2,
@@ -56,9 +57,9 @@ static const uint16_t extras[2 * 256] = {
 	SIXTEEN(0x70, JCC),
 	SIXTEEN(FROM_0F + 0x80, JCC),
 	[0xe8] = UNDERSTOOD | CALLS,
-	[0x89] = REG_WATCHED,
-	[0x8b] = RM_WATCHED,
-	[0x8d] = RM_IS_REGISTER,
+	[0x89] = REG_WATCHED | MAY_USE_STACK,
+	[0x8b] = RM_WATCHED | MAY_USE_STACK,
+	[0x8d] = RM_IS_REGISTER | MAY_USE_STACK,
 	[0xc6] = REG_ABOVE_0,
 	[0xc7] = REG_ABOVE_0,
 	[0xf6] = UNDERSTOOD | RM_WATCHED | 1,
@@ -82,7 +83,9 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 	const uint8_t *const code = skim->code;
 	uint16_t *const marks = skim->marks;
 	const uint32_t size = skim->size;
-	const unsigned refused = skim->passes_control ? 0 : BRANCHES | CALLS | CALLS_WITH_REG_2;
+	const unsigned refused = (skim->passes_branches ? 0 : BRANCHES) | (skim->passes_calls ? 0 : CALLS | CALLS_WITH_REG_2);
+	const unsigned watched_in_words = skim->unframed ? MAY_USE_STACK : 0;
+	const uint16_t mark = skim->mark;
 	unsigned branch_count = skim->branch_count;
 	unsigned seen = 0;
 
@@ -106,14 +109,14 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 		uint32_t length = 1U + has_rex + has_0f + (attributes & X86_IMMEDIATE) + (modrm & LENGTH) +
 				  4U * (grows | wide_immediate) + (extra & TEST_IMMEDIATE & -(modrm / REG_BELOW_2 & 1));
 
-		const unsigned extended = (rex & X86_REX_R) * (REG_WATCHED / X86_REX_R) | (rex & X86_REX_B) * RM_WATCHED;
-		const unsigned watched = (attributes & (REG_WATCHED | RM_WATCHED)) | (extra & STOPPING_MODRM);
+		const unsigned extended = (rex & X86_REX_R) * (REG_WATCHED / X86_REX_R) | (rex & X86_REX_B) * (RM_WATCHED | MAY_USE_STACK);
+		const unsigned watched = (attributes & (REG_WATCHED | RM_WATCHED)) | (extra & STOPPING_MODRM) | (extra & -(rex >> 3 & 1) & watched_in_words);
 		const unsigned control = extra & (BRANCHES | CALLS | (modrm & REG_IS_2));
 		const uint32_t displacement = attributes & 4 ? (uint32_t)(bytes >> 8) : (uint32_t)sign_extend(bytes >> 8, 8);
 		const uint32_t target = offset + length + displacement;
 		const unsigned unclear = attributes & (X86_SPECIAL | X86_DEPENDS | X86_PREFIX | X86_INVALID) & ~((extra & UNDERSTOOD) * 3);
 		const unsigned stops = unclear | (modrm & watched & ~extended) | (control & refused) |
-				       (control & (target < size ? CALLS : BRANCHES)) |
+				       (control & (target < size ? CALLS : BRANCHES)) | (control & (displacement == 0 ? BRANCHES : 0)) |
 				       (attributes & ((opcode & 6) == 4 ? X86_WRITES_OPCODE : 0)) | (length > size - offset);
 
 		if (__builtin_expect(stops != 0, 0)) {
@@ -129,7 +132,7 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 			branch_count += control / BRANCHES & 1;
 			seen |= control;
 		}
-		marks[offset] = skim->mark;
+		marks[offset] = mark;
 		offset += length;
 	}
 	skim->branch_count = branch_count;

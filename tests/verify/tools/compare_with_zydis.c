@@ -61,7 +61,7 @@ static bool skim_agrees(struct bytes code, const struct instruction *ours)
 {
 	uint8_t window[2 * WINDOW] = { 0 };
 	uint16_t marks[WINDOW];
-	struct skim skim = { .code = window, .size = WINDOW, .readable = sizeof(window), .marks = marks, .mark = 1, .passes_control = true };
+	struct skim skim = { .code = window, .size = WINDOW, .readable = sizeof(window), .marks = marks, .mark = 1, .passes_branches = true, .passes_calls = true };
 
 	memcpy(window, code.data, code.size < WINDOW ? code.size : WINDOW);
 	memset(marks, 0xff, sizeof(marks));
