@@ -1,24 +1,40 @@
-/*
- * Machine code, through a decoder and the analysis. The first byte picks the architecture. The
- * verdict must not depend on the skim, which an explanation does without.
- */
+/* Machine code, through a decoder, its skim and the analysis. The first byte picks the decoder. */
 #include <stdlib.h>
 
 #include "verify/analysis.h"
 
 enum { START = 0x1000 };
 
-static void judge_both_ways(const struct program *program, const struct function *function)
+/* Whatever the skim passes, the full decoder must find at the same places, and harmless. */
+static void check_skim(const struct decoder *decoder, struct bytes code, uint32_t size)
 {
-	struct trace trace = { 0 };
-	AUTO(walk_clear) struct walk skimming = { 0 };
-	AUTO(walk_clear) struct walk tracing = { .trace = &trace };
-	const struct judgement fast = judge_function(&skimming, program, function, (struct side_entries){ 0 });
-	const struct judgement slow = judge_function(&tracing, program, function, (struct side_entries){ 0 });
+	AUTO_FREE uint16_t *marks = memory_new(size, sizeof(*marks));
+	const uint32_t watched = register_bit(decoder->stack_register) | register_bit(decoder->frame_register);
+	struct skim skim = { .code = code.data, .size = size, .readable = code.size, .marks = marks, .mark = 1, .passes_branches = true, .passes_calls = true };
+	const uint32_t end = decoder->skim(&skim, 0);
+	struct instruction instruction;
+	uint32_t offset = 0;
+	unsigned branches = 0;
 
-	free(trace.steps.items);
-	if (fast.verdict != slow.verdict)
+	for (; offset < end; offset += instruction.length) {
+		decoder->decode(bytes_slice(code, offset, size - offset), &instruction);
+		if (!marks[offset] || !instruction_may_go_on(&instruction) || (instruction_writes(&instruction) & watched))
+			abort();
+		if (instruction.flow == FLOW_BRANCH && skim.branches[branches++] != offset + instruction.displacement)
+			abort();
+	}
+	if (offset != end || branches != skim.branch_count)
 		abort();
+}
+
+static void judge_as_one_function(const struct program *program, uint32_t size, bool traced)
+{
+	const struct function function = { .address = START, .size = size, .flags = FUNCTION_CALLED | FUNCTION_SIZED };
+	struct trace trace = { 0 };
+	AUTO(walk_clear) struct walk walk = { .trace = traced ? &trace : NULL };
+
+	judge_function(&walk, program, &function, (struct side_entries){ 0 });
+	free(trace.steps.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -36,8 +52,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!analysis_run(&analysis, &image, 1, &error))
 		abort();
-	/* Once more as one function; the skim needs some bytes after it. */
-	if (code.size > 8)
-		judge_both_ways(&analysis.program, &(struct function){ .address = START, .size = (uint32_t)code.size - 8, .flags = FUNCTION_CALLED | FUNCTION_SIZED });
+	/* The skim needs some bytes after a function. */
+	if (code.size > 8) {
+		check_skim(analysis.program.decoder, code, (uint32_t)code.size - 8);
+		judge_as_one_function(&analysis.program, (uint32_t)code.size - 8, data[0] & 0x80);
+	}
 	return 0;
 }

@@ -26,7 +26,7 @@ end
 case save_helper, leaf
 	addi sp, sp, -112; li t1, -80; sd s0, 96(sp); sd ra, 104(sp); sub sp, sp, t1; jr t0
 end
-case restore_helper, framed
+case restore_helper, exempt, outlined
 	ld s0, 16(sp); ld ra, 24(sp); addi sp, sp, 32; ret
 end
 case long_jump, exempt, context-switch
