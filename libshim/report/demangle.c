@@ -44,7 +44,7 @@ void demangle_names(struct strlist *names)
 	if (mangled.count == 0)
 		return;
 	filter(&mangled, &readable);
-	if (readable.count != mangled.count + 1)
+	if (!readable.items || readable.count != mangled.count + 1)
 		return;
 	for (size_t i = 0, next = 0; i < names->count && next < mangled.count; i++) {
 		if (is_mangled(names->items[i]))

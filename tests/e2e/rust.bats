@@ -49,7 +49,7 @@ setup() {
 @test "the standard library is not held against a program" {
 	for rustc in "${compilers[@]}"; do
 		for flag in -Cstrip=symbols -Cpanic=abort --crate-type=cdylib --test; do
-			silently fprustc "$rustc" -O -Awarnings $flag hello.rs
+			silently fprustc "$rustc" -Awarnings $flag hello.rs
 		done
 	done
 }

@@ -58,15 +58,21 @@ adds() {
 	[[ ! -e absent ]]
 }
 
-@test "cross links are verified" {
-	for cc in aarch64-linux-gnu-gcc riscv64-linux-gnu-gcc; do
-		$cc -O2 -fomit-frame-pointer -c old.c
-		for flag in -g -s -static; do
-			silently fpcc $cc -O2 $flag main.c old.c
-			run -1 fpcc $cc -O2 $flag main.c old.o
-			says "a.out: 1 of" "in old.o:"
-		done
+verify_cross_links() {
+	"$1" -O2 -fomit-frame-pointer -c old.c
+	for flag in -g -static -s; do
+		silently fpcc "$1" -O2 $flag main.c old.c
+		run -1 fpcc "$1" -O2 $flag main.c old.o
+		says "a.out: 1 of" "in old.o:"
 	done
+}
+
+@test "AArch64 links are verified" {
+	verify_cross_links aarch64-linux-gnu-gcc
+}
+
+@test "riscv64 links are verified" {
+	verify_cross_links riscv64-linux-gnu-gcc
 }
 
 @test "an architecture without a decoder is logged as unverified" {

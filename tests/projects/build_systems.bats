@@ -31,7 +31,7 @@ setup() {
 		grep DHAVE Makefile >>ours
 		diff <(sed "s/fpcc/$cc/" ours) theirs
 		grep -q 'HAVE_LIBOLD=1 -DRUNS=1' ours
-		run -2 make
+		FPCC_CC=$cc run -2 make
 		says "libold.a(old.o):"
 	done
 }
@@ -58,11 +58,10 @@ setup() {
 	END
 	for cc in gcc clang; do
 		CC=$cc cmake -B theirs-$cc
-		export FPCC_CC=$cc
-		CC=fpcc cmake -B ours-$cc
+		FPCC_CC=$cc CC=fpcc cmake -B ours-$cc
 		diff {ours,theirs}-$cc/results
 		grep -q 'old=1 ran=0' ours-$cc/results
-		run ! cmake --build ours-$cc
+		FPCC_CC=$cc run ! cmake --build ours-$cc
 		says "libold.a(old.o):"
 	done
 }
@@ -83,11 +82,10 @@ setup() {
 	END
 	for cc in gcc clang; do
 		CC=$cc meson setup theirs-$cc
-		export FPCC_CC=$cc
-		CC=fpcc meson setup ours-$cc
+		FPCC_CC=$cc CC=fpcc meson setup ours-$cc
 		diff {ours,theirs}-$cc/results
 		grep -qx '#define old' ours-$cc/results
-		run -1 ninja -C ours-$cc
+		FPCC_CC=$cc run -1 ninja -C ours-$cc
 		says "libold.a(old.o):"
 	done
 }
