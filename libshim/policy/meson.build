@@ -1,5 +1,6 @@
 libshim_sources += files(
   'aliases.c',
+  'archive_filter.c',
   'config.c',
   'config_file.c',
   'config_layers.c',

@@ -93,6 +93,7 @@ void origin_examine(struct origin *origin, enum origin_class by_place, const str
 struct object_walk {
 	object_visitor *visit;
 	void *context;
+	const struct archive_filter *filter;
 };
 
 static bool visit_if_object(void *context, const char *member, struct bytes bytes,
@@ -101,20 +102,30 @@ static bool visit_if_object(void *context, const char *member, struct bytes byte
 	const struct object_walk *walk = context;
 	AUTO(image_close) struct image object = { 0 };
 
-	if (image_has_magic(bytes) && image_open(&object, bytes, error) && object.type == ET_REL)
+	if (archive_filter_admits(walk->filter, bytes) && image_has_magic(bytes) &&
+	    image_open(&object, bytes, error) && object.type == ET_REL)
 		walk->visit(walk->context, member, &object);
 	return true;
 }
 
 void origin_walk_objects(const char *path, object_visitor *visit, void *context)
 {
+	origin_walk_linked_objects(path, NULL, visit, context);
+}
+
+void origin_walk_linked_objects(const char *path, symbol_test *is_linked, object_visitor *visit,
+				void *context)
+{
 	/* The linker took these files. What we cannot read in them stays without an origin. */
 	AUTO(error_clear) struct error ignored = { 0 };
 	AUTO(mapped_file_close) struct mapped_file file = { 0 };
-	struct object_walk walk = { visit, context };
+	AUTO(archive_filter_close) struct archive_filter filter = { 0 };
+	struct object_walk walk = { visit, context, &filter };
 
 	if (!mapped_file_open(&file, path, &ignored))
 		return;
+	if (is_linked)
+		archive_filter_open(&filter, file.bytes, is_linked, context);
 	if (archive_has_magic(file.bytes))
 		archive_walk(file.bytes, path, visit_if_object, &walk, &ignored);
 	else

@@ -3,6 +3,7 @@
 
 #include "elf/image.h"
 #include "policy/aliases.h"
+#include "policy/archive_filter.h"
 #include "policy/link_inputs.h"
 #include "policy/settings.h"
 #include "verify/verify.h"
@@ -53,6 +54,10 @@ void origin_examine(struct origin *origin, enum origin_class by_place, const str
 /* Visits the file, or each member of it, that is an ELF object. `member` may be NULL. */
 typedef void object_visitor(void *context, const char *member, const struct image *object);
 void origin_walk_objects(const char *path, object_visitor *visit, void *context);
+
+/* The same, but it may pass over members that define no symbol for which `is_linked` holds. */
+void origin_walk_linked_objects(const char *path, symbol_test *is_linked, object_visitor *visit,
+				void *context);
 
 /* Whether clang made the function up, without a frame and whatever the flags. */
 bool origin_is_invented(const struct image *output, const struct aliases *aliases,

@@ -7,7 +7,7 @@
 struct wanted {
 	const struct symbol *symbol; /* NULL in an empty slot */
 	uint64_t hash;
-	struct offence *offence;
+	struct offence *offence; /* NULL if the symbol only shows that its object was linked */
 };
 
 struct matcher {
@@ -20,30 +20,43 @@ struct matcher {
 	enum origin_class by_place;
 };
 
-static void index_offences(struct matcher *matcher, struct offences *offences,
-			   const struct aliases *aliases)
+static void index_symbols(struct matcher *matcher, struct offences *offences,
+			  const struct aliases *aliases)
 {
+	AUTO_FREE struct offence **owners = memory_new(aliases->symbols.count + 1, sizeof(*owners));
 	size_t size = 2;
 
-	while (size < 2 * aliases->symbols.count)
-		size *= 2;
-	matcher->slots = memory_new(size, sizeof(*matcher->slots));
-	matcher->mask = size - 1;
 	for (size_t i = 0; i < offences->count; i++) {
 		struct offence *offence = &offences->items[i];
 		const struct alias_range range = aliases_at(aliases, offence->finding->address);
 
-		/* Two findings never share an address, so there is a slot for every symbol. */
-		for (size_t j = 0; offence->needs_origin && j < range.count; j++) {
-			const struct symbol *symbol = &aliases->symbols.items[range.first + j];
-			const uint64_t hash = text_hash(symbol->name);
-			size_t slot = hash & matcher->mask;
-
-			while (matcher->slots[slot].symbol)
-				slot = (slot + 1) & matcher->mask;
-			matcher->slots[slot] = (struct wanted){ symbol, hash, offence };
-		}
+		for (size_t j = 0; offence->needs_origin && j < range.count; j++)
+			owners[range.first + j] = offence;
 	}
+	while (size < 2 * aliases->symbols.count)
+		size *= 2;
+	matcher->slots = memory_new(size, sizeof(*matcher->slots));
+	matcher->mask = size - 1;
+	for (size_t i = 0; i < aliases->symbols.count; i++) {
+		const struct symbol *symbol = &aliases->symbols.items[i];
+		const uint64_t hash = text_hash(symbol->name);
+		size_t slot = hash & matcher->mask;
+
+		while (matcher->slots[slot].symbol)
+			slot = (slot + 1) & matcher->mask;
+		matcher->slots[slot] = (struct wanted){ symbol, hash, owners[i] };
+	}
+}
+
+static bool is_linked(const void *context, const char *name)
+{
+	const struct matcher *matcher = context;
+	const uint64_t hash = text_hash(name);
+	size_t slot = hash & matcher->mask;
+
+	while (matcher->slots[slot].symbol && matcher->slots[slot].hash != hash)
+		slot = (slot + 1) & matcher->mask;
+	return matcher->slots[slot].symbol != NULL;
 }
 
 static bool fits(const struct matcher *matcher, const struct symbol *linked,
@@ -86,7 +99,8 @@ static void match_object(void *context, const char *member, const struct image *
 		     slot = (slot + 1) & matcher->mask) {
 			const struct wanted *wanted = &matcher->slots[slot];
 
-			if (wanted->hash != hash || !fits(matcher, wanted->symbol, &symbol))
+			if (wanted->hash != hash || !wanted->offence ||
+			    !fits(matcher, wanted->symbol, &symbol))
 				continue;
 			if (!origin) {
 				origin = origins_add(matcher->origins, matcher->path, member);
@@ -103,11 +117,15 @@ void origins_match_symbols(struct origins *origins, struct offences *offences,
 {
 	struct matcher matcher = { .origins = origins, .sizes_may_shrink = sizes_may_shrink };
 
-	index_offences(&matcher, offences, aliases);
+	index_symbols(&matcher, offences, aliases);
 	for (size_t i = 0; i < inputs->files.count; i++) {
 		matcher.path = inputs->files.items[i];
 		matcher.by_place = origin_class_by_place(inputs, matcher.path);
-		origin_walk_objects(matcher.path, match_object, &matcher);
+
+		/* A member that is wrongly passed over there costs a second link, but hides
+		 * nothing. */
+		symbol_test *filter = matcher.by_place == CLASS_TOOLCHAIN ? is_linked : NULL;
+		origin_walk_linked_objects(matcher.path, filter, match_object, &matcher);
 	}
 	for (size_t i = 0; i < matcher.contested.count; i++)
 		matcher.contested.items[i]->origin = NULL;
