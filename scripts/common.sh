@@ -23,7 +23,7 @@ install_packages() {
 packages_in() {
 	local group
 	for group; do
-		sed -n "/^\[$group\]/,/^\$/ { /^[a-z]/p }" scripts/packages.txt
+		sed -n "/^\[$group\]/,/^\[/ { /^[a-z]/p }" scripts/packages.txt
 	done
 }
 
