@@ -13,13 +13,13 @@ struct bytes {
 
 static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size)
 {
-	return offset <= bytes.size && size <= bytes.size - offset;
+	return bytes.data && offset <= bytes.size && size <= bytes.size - offset;
 }
 
 /* The part at `offset`, or no bytes and a NULL `data` if it does not fit. */
 static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint64_t size)
 {
-	if (!bytes.data || !bytes_hold(bytes, offset, size))
+	if (!bytes_hold(bytes, offset, size))
 		return (struct bytes){ 0 };
 	return (struct bytes){ bytes.data + offset, (size_t)size };
 }

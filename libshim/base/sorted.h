@@ -17,7 +17,8 @@ static inline uint64_t sorted_address_of(const void *items, size_t index, size_t
 void sorted_by_address(void *items, size_t count, size_t item_size);
 
 /* How many items have an address below `address`: the index of the first one at or above it. */
-static inline size_t sorted_count_below(const void *items, size_t count, size_t item_size, uint64_t address)
+static inline size_t sorted_count_below(const void *items, size_t count, size_t item_size,
+					uint64_t address)
 {
 	size_t low = 0;
 
@@ -25,7 +26,8 @@ static inline size_t sorted_count_below(const void *items, size_t count, size_t 
 		return 0;
 	/* No branch depends on the comparisons, which cannot be predicted. */
 	for (; count > 1; count -= count / 2)
-		low += sorted_address_of(items, low + count / 2, item_size) < address ? count / 2 : 0;
+		low += sorted_address_of(items, low + count / 2, item_size) < address ? count / 2
+										      : 0;
 	return low + (sorted_address_of(items, low, item_size) < address);
 }
 

@@ -100,16 +100,16 @@ static uint64_t stated_end(const struct merge *merge, const struct function *fun
 
 static void append(struct function_list *list, const struct function *function)
 {
-	struct function *previous =
-		list->functions.count ? &list->functions.items[list->functions.count - 1] : NULL;
+	ARRAY_PUSH(&list->functions, *function);
+	if (list->functions.count == 1)
+		return;
 
-	if (previous && (function_end(previous) > function->address ||
-			 (function_end(previous) == function->address && function->fde &&
-			  previous->fde == function->fde))) {
+	struct function *previous = &list->functions.items[list->functions.count - 2];
+	const bool shares_fde = function->fde && previous->fde == function->fde;
+	if (function_end(previous) + shares_fde > function->address) {
 		previous->size = (uint32_t)(function->address - previous->address);
 		previous->flags |= FUNCTION_RUNS_ON;
 	}
-	ARRAY_PUSH(&list->functions, *function);
 }
 
 static void merge_address(struct merge *merge, uint64_t address)

@@ -8,7 +8,7 @@
 enum go_origin {
 	GO_ORDINARY,
 	GO_LIBRARY_ASSEMBLY, /* of the runtime or the standard library */
-	GO_GENERATED,	     /* a wrapper that has no source */
+	GO_GENERATED,        /* a wrapper that has no source */
 };
 
 struct go_function {

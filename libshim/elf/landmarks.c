@@ -113,15 +113,14 @@ static bool add_go_functions(struct collector *collector, const struct image *im
 		const struct code_range *range = code_map_find(collector->code, function.address);
 		if (!range)
 			continue;
-		ARRAY_PUSH(
-			&collector->list->labels,
-			(struct function){
-				.address = function.address,
-				.name = function.name,
-				.size = clamp_size(range, function.address, function.size),
-				.flags = FUNCTION_CALLED | FUNCTION_GO |
-					 origin_flags[function.origin],
-			});
+		ARRAY_PUSH(&collector->list->labels,
+			   (struct function){
+				   .address = function.address,
+				   .name = function.name,
+				   .size = clamp_size(range, function.address, function.size),
+				   .flags = FUNCTION_CALLED | FUNCTION_GO |
+					    origin_flags[function.origin],
+			   });
 	}
 	return true;
 }

@@ -238,15 +238,16 @@ static bool is_usual_cie(struct bytes program)
 		uint8_t bytes[5];
 	} usual[] = {
 		{ 5, { DW_CFA_def_cfa, 7, 8, DW_CFA_offset | 16, 1 } }, /* x86-64 */
-		{ 2, { DW_CFA_def_cfa, 31 } },				/* AArch64 */
-		{ 2, { DW_CFA_def_cfa, 2 } },				/* RISC-V */
+		{ 2, { DW_CFA_def_cfa, 31 } },                          /* AArch64 */
+		{ 2, { DW_CFA_def_cfa, 2 } },                           /* RISC-V */
 		{ 2, { DW_CFA_def_cfa_register, 2 } },
 	};
 
 	while (program.size != 0 && program.data[program.size - 1] == DW_CFA_nop)
 		program.size--;
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
-		if (program.size == usual[i].size && memcmp(program.data, usual[i].bytes, program.size) == 0)
+		if (program.size == usual[i].size &&
+		    memcmp(program.data, usual[i].bytes, program.size) == 0)
 			return true;
 	}
 	return false;

@@ -133,10 +133,12 @@ enum reason construction_excuses_fault(struct walk *walk)
 	const struct subject *subject = &walk->subject;
 	const struct fault fault = walk->progress.fault;
 
-	if ((subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY) || is_go_crosscall(subject, fault.at))
+	if ((subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY) ||
+	    is_go_crosscall(subject, fault.at))
 		return REASON_GO_RUNTIME;
 	/* Before Go 1.21, a wrapper for assembly that needs no stack gets no frame. */
-	if ((subject->function->flags & FUNCTION_GO_GENERATED) && fault.at == 0 && fault.reason == REASON_CALL_WITHOUT_FRAME)
+	if ((subject->function->flags & FUNCTION_GO_GENERATED) && fault.at == 0 &&
+	    fault.reason == REASON_CALL_WITHOUT_FRAME)
 		return REASON_COMPILER_HELPER;
 	if (is_outermost(walk))
 		return REASON_ENTRY_POINT;

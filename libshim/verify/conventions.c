@@ -119,5 +119,6 @@ bool conventions_excuse_call(const struct subject *subject, struct state *state,
 		apply_helper(subject, state, offset, step);
 		return true;
 	}
-	return (is_untouched(state) || convention == CALL_AFTER_SAVING_CHAIN) && text_equal(callee_name(subject, offset, step), "__fentry__");
+	return (is_untouched(state) || convention == CALL_AFTER_SAVING_CHAIN) &&
+	       text_equal(callee_name(subject, offset, step), "__fentry__");
 }

@@ -69,8 +69,8 @@ enum call_convention {
 	CALL_ORDINARY,
 	CALL_TLS_DESCRIPTOR,
 	CALL_TLS_DESCRIPTOR_IF_RELOCATED, /* if register 0 holds the address of a descriptor */
-	CALL_AFTER_SAVING_CHAIN, /* as a nested function does around __fentry__ */
-	CALL_RETPOLINE, /* a jump; only speculation returns, into a trap */
+	CALL_AFTER_SAVING_CHAIN,          /* as a nested function does around __fentry__ */
+	CALL_RETPOLINE,                   /* a jump; only speculation returns, into a trap */
 	CALL_SPLIT_STACK,                 /* returns past the return instruction that follows it */
 };
 

@@ -127,7 +127,8 @@ static void take_exit(struct walk *walk, const struct path *path, uint64_t targe
 	const struct function *from = walk->subject.function;
 	const bool mid_frame = depart(walk, path, false);
 
-	if (state_is_suspect(&path->state) || path->state.trust == TRUST_BLIND || (!mid_frame && from->fde))
+	if (state_is_suspect(&path->state) || path->state.trust == TRUST_BLIND ||
+	    (!mid_frame && from->fde))
 		return;
 
 	const struct function *to = function_list_find(&walk->subject.program->list, target);
@@ -300,7 +301,8 @@ static bool can_skim(const struct walk *walk, const struct state *state)
 	if (walk->trace || state->copy_count != 0)
 		return false;
 	return state->frame == FRAME_COMPLETE ||
-	       (state->frame == FRAME_NONE && subject->decoder->skims_anywhere && !subject->program->relocations.has_tls_descriptors);
+	       (state->frame == FRAME_NONE && subject->decoder->skims_anywhere &&
+		!subject->program->relocations.has_tls_descriptors);
 }
 
 static void skim_ahead(struct walk *walk, struct path *path)
@@ -310,8 +312,10 @@ static void skim_ahead(struct walk *walk, struct path *path)
 
 	skim->mark = state_mark(&path->state);
 	skim->unframed = path->state.frame == FRAME_NONE;
-	skim->passes_branches = subject->program->image->type != ET_REL || subject->decoder->skims_anywhere;
-	skim->passes_calls = skim->passes_branches && !skim->unframed && !walk->careful && walk->unframed_paths.count == 0;
+	skim->passes_branches =
+		subject->program->image->type != ET_REL || subject->decoder->skims_anywhere;
+	skim->passes_calls = skim->passes_branches && !skim->unframed && !walk->careful &&
+			     walk->unframed_paths.count == 0;
 	skim->passed_call = false;
 	skim->branch_count = 0;
 	path->offset = subject->decoder->skim(skim, path->offset);

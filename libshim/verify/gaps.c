@@ -217,7 +217,9 @@ static bool may_call_into_gap(const struct filler *filler, const struct function
 
 	if (program->image->type == ET_REL)
 		return true;
-	for (size_t offset = 0; (offset = program->decoder->find_call(code, offset, &displacement)) < code.size; offset += program->decoder->alignment) {
+	for (size_t offset = 0;
+	     (offset = program->decoder->find_call(code, offset, &displacement)) < code.size;
+	     offset += program->decoder->alignment) {
 		if (is_in_gap(filler, function->address + offset + (uint64_t)displacement))
 			return true;
 	}
@@ -227,7 +229,8 @@ static bool may_call_into_gap(const struct filler *filler, const struct function
 static void add_calls_of(struct filler *filler, const struct function *functions, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (!(functions[i].flags & FUNCTION_STRAY_BYTES) && may_call_into_gap(filler, &functions[i]))
+		if (!(functions[i].flags & FUNCTION_STRAY_BYTES) &&
+		    may_call_into_gap(filler, &functions[i]))
 			sweep_calls(filler->program, &functions[i], note_call_target, filler);
 	}
 }

@@ -24,7 +24,7 @@ static void reset(struct walk *walk, bool careful)
 	walk->skim.size = (uint32_t)size;
 	walk->skim.readable = (size_t)(image->bytes.data + image->bytes.size - walk->skim.code);
 	walk->skim.marks = walk->marks.items;
-	
+
 	if (walk->trace) {
 		walk->trace->steps.count = 0;
 		walk->trace->last = TRACE_NO_STEP;
@@ -62,8 +62,10 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 
 		const enum rank rank = probe_rank(walk, offset, &entry->state);
 
-		/* Code is not at fault for a jump that it does not expect, or that is only a guess. */
-		if (rank == RANK_MISFITS || (rank < RANK_UNDECIDED && entry->state.trust == TRUST_HINTED))
+		/* Code is not at fault for a jump that it does not expect, or that is only a guess.
+		 */
+		if (rank == RANK_MISFITS ||
+		    (rank < RANK_UNDECIDED && entry->state.trust == TRUST_HINTED))
 			continue;
 		continues_another |=
 			offset == 0 && state_departure(&entry->state, false) == DEPARTS_MID_FRAME;

@@ -9,7 +9,7 @@ enum {
 
 enum shape {
 	SHAPE_FUNCTION,
-	SHAPE_STRAIGHT,	 /* it could be a piece, or a small function */
+	SHAPE_STRAIGHT,  /* it could be a piece, or a small function */
 	SHAPE_DEPENDENT, /* it uses its caller's preserved registers, as no function may */
 };
 
@@ -18,14 +18,16 @@ static uint32_t registers_named(const struct instruction *instruction)
 	uint32_t named = instruction->scrambled;
 
 	for (unsigned i = 0; i < instruction->effect_count; i++)
-		named |= register_bit(instruction->effects[i].reg) | register_bit(instruction->effects[i].base);
+		named |= register_bit(instruction->effects[i].reg) |
+			 register_bit(instruction->effects[i].base);
 	return named;
 }
 
 /* The only frame that a piece makes is for the link register alone, around a call. */
 static bool saves_only_link(const struct decoder *decoder, const struct instruction *instruction)
 {
-	return instruction->effect_count == 2 && instruction->effects[0].reg == decoder->link_register;
+	return instruction->effect_count == 2 &&
+	       instruction->effects[0].reg == decoder->link_register;
 }
 
 static enum shape shape_of(const struct program *program, const struct function *function)
@@ -36,14 +38,16 @@ static enum shape shape_of(const struct program *program, const struct function 
 
 	if (function->name || code.size > LONGEST_PIECE)
 		return SHAPE_FUNCTION;
-	for (struct instruction instruction; code.size != 0; code = bytes_from(code, instruction.length)) {
+	for (struct instruction instruction; code.size != 0;
+	     code = bytes_from(code, instruction.length)) {
 		decoder->decode(code, &instruction);
 		if (instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_INVALID)
 			return SHAPE_FUNCTION;
 		for (unsigned i = 0; i < instruction.effect_count; i++) {
 			const struct effect *effect = &instruction.effects[i];
 
-			if (effect->reg == decoder->stack_register && effect->offset < 0 && !saves_only_link(decoder, &instruction))
+			if (effect->reg == decoder->stack_register && effect->offset < 0 &&
+			    !saves_only_link(decoder, &instruction))
 				return SHAPE_FUNCTION;
 		}
 		named |= registers_named(&instruction);
@@ -56,7 +60,8 @@ static bool is_among_pieces(const struct program *program, size_t index, int dir
 {
 	const struct function_list *list = &program->list;
 
-	for (unsigned count = 0; count < MOST_NEIGHBOURS && index < list->functions.count; count++) {
+	for (unsigned count = 0; count < MOST_NEIGHBOURS && index < list->functions.count;
+	     count++) {
 		const enum shape shape = shape_of(program, &list->functions.items[index]);
 
 		if (shape != SHAPE_STRAIGHT)
@@ -68,7 +73,8 @@ static bool is_among_pieces(const struct program *program, size_t index, int dir
 
 bool outlined_is_at(const struct program *program, uint64_t address)
 {
-	const struct function *function = program->decoder->callee_saved ? function_list_find(&program->list, address) : NULL;
+	const struct function *function =
+		program->decoder->callee_saved ? function_list_find(&program->list, address) : NULL;
 
 	if (!function || function->address != address)
 		return false;

@@ -20,7 +20,8 @@ struct program {
 bool program_load(struct program *program, const struct image *image, struct error *error);
 void program_clear(struct program *program);
 
-static inline struct bytes program_code_of(const struct program *program, const struct function *function)
+static inline struct bytes program_code_of(const struct program *program,
+					   const struct function *function)
 {
 	return bytes_slice(code_map_bytes(&program->code, function->address), 0, function->size);
 }

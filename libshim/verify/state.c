@@ -2,7 +2,7 @@
 
 static const struct value unknown = { VALUE_UNKNOWN, 0 };
 static const struct value caller_frame = { VALUE_CALLER_FRAME, 0 };
-static const struct value return_address = { VALUE_RETURN_ADDRESS, 0 };
+static const struct value way_back = { VALUE_RETURN_ADDRESS, 0 };
 static const struct value entry_stack = { VALUE_ENTRY_STACK, 0 };
 
 /* One instruction being applied. */
@@ -26,10 +26,10 @@ void state_init(struct state *state, const struct decoder *decoder, bool go)
 		.sp = entry_stack, .fp = caller_frame, .next_tag = VALUE_FIRST_FRESH_STACK, .go = go
 	};
 	if (decoder->link_register == REGISTER_NONE)
-		state_store(state, entry_stack, return_address);
+		state_store(state, entry_stack, way_back);
 	else
 		state->copies[state->copy_count++] =
-			(struct copy){ return_address, decoder->link_register };
+			(struct copy){ way_back, decoder->link_register };
 }
 
 struct value state_get(const struct state *state, const struct decoder *decoder, unsigned reg)
@@ -160,8 +160,9 @@ bool state_point_frame(struct state *state, const struct decoder *decoder, struc
 	if (!linked &&
 	    load(state, value_plus(address, decoder->leaf_record_offset)).tag != VALUE_CALLER_FRAME)
 		return false;
-	
-	const bool complete = linked && load(state, value_plus(record, 8)).tag == VALUE_RETURN_ADDRESS;
+
+	const bool complete =
+		linked && load(state, value_plus(record, 8)).tag == VALUE_RETURN_ADDRESS;
 	if (complete && state->frame != FRAME_COMPLETE)
 		state->copy_count = 0;
 	state->fp = address;
@@ -214,7 +215,8 @@ static void set_frame_to_stack(struct change *change, struct value value)
 	if (state->go && second_frame && is_below_own_stack(state, value)) {
 		state->frame = FRAME_LENT;
 		state->fp = value;
-	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame && !second_frame) {
+	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame &&
+		   !second_frame) {
 		/* Go on arm64 computes the caller's value: it lies just below the caller's stack.
 		 */
 		suspect_frame(change, FRAME_RELOADED);

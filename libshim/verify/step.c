@@ -62,8 +62,11 @@ void step_take(const struct subject *subject, struct state *state, uint32_t offs
 		return;
 	}
 	/* An address in a register matters only as that of a TLS descriptor. */
-	if (instruction->effect_count == 1 && instruction->effects[0].kind == EFFECT_ADDRESS && !subject->program->relocations.has_tls_descriptors)
-		step->instruction.effects[0] = (struct effect){ EFFECT_ADD, instruction->effects[0].reg, REGISTER_NONE, REGISTER_NONE, 0 };
+	if (instruction->effect_count == 1 && instruction->effects[0].kind == EFFECT_ADDRESS &&
+	    !subject->program->relocations.has_tls_descriptors)
+		step->instruction.effects[0] =
+			(struct effect){ EFFECT_ADD, instruction->effects[0].reg, REGISTER_NONE,
+					 REGISTER_NONE, 0 };
 	if (instruction->effect_count != 0 || instruction->scrambled != 0)
 		step->fault = state_apply(state, subject->decoder, instruction, offset, address);
 	if (instruction->flow != FLOW_NEXT && step->fault.reason == REASON_NONE) {

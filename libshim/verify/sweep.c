@@ -31,7 +31,8 @@ static void skip(struct cursor *cursor, size_t length)
 
 static void note_literal(struct cursor *cursor)
 {
-	const uint64_t start = program_target(cursor->program, &cursor->instruction, cursor->address);
+	const uint64_t start =
+		program_target(cursor->program, &cursor->instruction, cursor->address);
 	const uint64_t end = start + cursor->instruction.literal_size;
 
 	if (start - cursor->next >= cursor->code.size)
@@ -57,7 +58,8 @@ static bool advance(struct cursor *cursor)
 		return false;
 	cursor->address = cursor->next;
 	cursor->program->decoder->decode(cursor->code, &cursor->instruction);
-	if (cursor->instruction.flow == FLOW_CALL && cursor->program->decoder->convention(cursor->code, 0) == CALL_RETPOLINE)
+	if (cursor->instruction.flow == FLOW_CALL &&
+	    cursor->program->decoder->convention(cursor->code, 0) == CALL_RETPOLINE)
 		cursor->instruction.flow = FLOW_BRANCH;
 	skip(cursor, cursor->instruction.length);
 	if (cursor->instruction.flow == FLOW_LITERAL)

@@ -52,7 +52,7 @@ class Build:
 
 LUA = Package("lua5.4", ("src/*.c",), "-DLUA_USE_POSIX", "^luac", is_program=True)
 ZLIB = Package("zlib", ("*.c",), "-DHAVE_UNISTD_H")
-TINYXML2 =  Package("tinyxml2", ("tinyxml2.cpp", "xmltest.cpp"), is_program=True)
+TINYXML2 = Package("tinyxml2", ("tinyxml2.cpp", "xmltest.cpp"), is_program=True)
 JSONCPP = Package("libjsoncpp", ("src/lib_json/*.cpp",), "-Iinclude")
 C_PACKAGES = (
     LUA,

@@ -3,14 +3,23 @@
 
 #include "verify/analysis.h"
 
-enum { START = 0x1000 };
+enum {
+	START = 0x1000
+};
 
 /* Whatever the skim passes, the full decoder must find at the same places, and harmless. */
 static void check_skim(const struct decoder *decoder, struct bytes code, uint32_t size)
 {
 	AUTO_FREE uint16_t *marks = memory_new(size, sizeof(*marks));
-	const uint32_t watched = register_bit(decoder->stack_register) | register_bit(decoder->frame_register);
-	struct skim skim = { .code = code.data, .size = size, .readable = code.size, .marks = marks, .mark = 1, .passes_branches = true, .passes_calls = true };
+	const uint32_t watched =
+		register_bit(decoder->stack_register) | register_bit(decoder->frame_register);
+	struct skim skim = { .code = code.data,
+			     .size = size,
+			     .readable = code.size,
+			     .marks = marks,
+			     .mark = 1,
+			     .passes_branches = true,
+			     .passes_calls = true };
 	const uint32_t end = decoder->skim(&skim, 0);
 	struct instruction instruction;
 	uint32_t offset = 0;
@@ -18,9 +27,11 @@ static void check_skim(const struct decoder *decoder, struct bytes code, uint32_
 
 	for (; offset < end; offset += instruction.length) {
 		decoder->decode(bytes_slice(code, offset, size - offset), &instruction);
-		if (!marks[offset] || !instruction_may_go_on(&instruction) || (instruction_writes(&instruction) & watched))
+		if (!marks[offset] || !instruction_may_go_on(&instruction) ||
+		    (instruction_writes(&instruction) & watched))
 			abort();
-		if (instruction.flow == FLOW_BRANCH && skim.branches[branches++] != offset + instruction.displacement)
+		if (instruction.flow == FLOW_BRANCH &&
+		    skim.branches[branches++] != offset + instruction.displacement)
 			abort();
 	}
 	if (offset != end || branches != skim.branch_count)
@@ -29,7 +40,9 @@ static void check_skim(const struct decoder *decoder, struct bytes code, uint32_
 
 static void judge_as_one_function(const struct program *program, uint32_t size, bool traced)
 {
-	const struct function function = { .address = START, .size = size, .flags = FUNCTION_CALLED | FUNCTION_SIZED };
+	const struct function function = { .address = START,
+					   .size = size,
+					   .flags = FUNCTION_CALLED | FUNCTION_SIZED };
 	struct trace trace = { 0 };
 	AUTO(walk_clear) struct walk walk = { .trace = traced ? &trace : NULL };
 
@@ -45,8 +58,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (code.size == 0)
 		return 0;
 
-	struct section text = { .address = START, .name = ".text", .bytes = code, .flags = SHF_ALLOC | SHF_EXECINSTR };
-	const struct image image = { .bytes = code, .arch = arches[data[0] % ARRAY_SIZE(arches)], .type = ET_DYN, .sections = &text, .section_count = 1 };
+	struct section text = {
+		.address = START, .name = ".text", .bytes = code, .flags = SHF_ALLOC | SHF_EXECINSTR
+	};
+	const struct image image = { .bytes = code,
+				     .arch = arches[data[0] % ARRAY_SIZE(arches)],
+				     .type = ET_DYN,
+				     .sections = &text,
+				     .section_count = 1 };
 	AUTO(error_clear) struct error error = { 0 };
 	AUTO(analysis_clear) struct analysis analysis = { 0 };
 

@@ -10,7 +10,8 @@ static bool check(void *context, const char *name, struct bytes bytes, struct er
 	struct checked_file file = { .path = name, .image = &image };
 
 	if (image_open(&image, bytes, error) && image.arch != ARCH_OTHER &&
-	    verify_image(&image, (struct verify_options){ .list_all = true }, &file.verification, error))
+	    verify_image(&image, (struct verify_options){ .list_all = true }, &file.verification,
+			 error))
 		findings_write_json(context, &file);
 	verification_clear(&file.verification);
 	return true;

@@ -31,8 +31,8 @@ overwrite() {
 	for file in app main.o both.a; do
 		size=$(stat -c %s "$file")
 		for length in 20 63 100 $((size / 3)) $((size / 2)) $((size - 70)) $((size - 2)); do
-			head -c "$length" "$file" >cut
-			assert_refused cut truncated
+			head -c "$length" "$file" >short
+			assert_refused short truncated
 		done
 	done
 }

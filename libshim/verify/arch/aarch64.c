@@ -116,7 +116,7 @@ static void invalid(uint32_t word, struct instruction *instruction)
 
 static const struct class immediate_classes[] = {
 	{ 0xbf800000, 0x91000000, 0, add_immediate },
-	{ 0x1fc00000, 0x11c00000, WRITES_RD, NULL }, /* smax, umin */
+	{ 0x1fc00000, 0x11c00000, WRITES_RD, NULL },       /* smax, umin */
 	{ 0x3f000000, 0x11000000, WRITES_RD_OR_SP, NULL }, /* 32-bit, and with tags */
 	{ 0x7fe00000, 0x52800000, 0, move_constant },
 	{ 0xff800000, 0x92000000, 0, mask_immediate },

@@ -267,7 +267,8 @@ static bool decode_0f(const struct x86_encoding *encoding, struct instruction *i
 static bool decode_prologue(struct bytes code, struct instruction *instruction)
 {
 	const bool extended = code.data[0] == 0x41 && code.size > 1;
-	const struct x86_encoding encoding = { .opcode = code.data[extended], .rex = extended ? code.data[0] : 0 };
+	const struct x86_encoding encoding = { .opcode = code.data[extended],
+					       .rex = extended ? code.data[0] : 0 };
 
 	if ((encoding.opcode & 0xf0) != 0x50)
 		return false;
@@ -313,7 +314,9 @@ static size_t padding(struct bytes code)
 
 static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
 {
-	const uint8_t *call = offset + 4 < code.size ? memchr(code.data + offset, 0xe8, code.size - offset - 4) : NULL;
+	const uint8_t *call = offset + 4 < code.size
+				      ? memchr(code.data + offset, 0xe8, code.size - offset - 4)
+				      : NULL;
 
 	if (!call)
 		return code.size;
@@ -336,7 +339,8 @@ static enum call_convention convention(struct bytes code, size_t call_offset)
 
 	if (bytes_start_with(call, "\xff\x10")) /* call *(%rax) */
 		return CALL_TLS_DESCRIPTOR_IF_RELOCATED;
-	if (call.size > 5 && call.data[0] == 0xe8 && call.data[5] == 0xc3 && follows_split_stack_sizes(code, call_offset))
+	if (call.size > 5 && call.data[0] == 0xe8 && call.data[5] == 0xc3 &&
+	    follows_split_stack_sizes(code, call_offset))
 		return CALL_SPLIT_STACK;
 	if (bytes_start_with(bytes_from(call, 5), "\xf3\x90\x0f\xae\xe8")) /* pause; lfence */
 		return CALL_RETPOLINE;
@@ -351,7 +355,7 @@ static bool stub_slot(struct bytes code, uint64_t address, uint64_t *slot)
 	for (size_t offset = 0, count = 0; offset < code.size && count < 3; count++) {
 		struct instruction instruction;
 
-		decode(bytes_from(code, offset), &instruction);
+		decode((struct bytes){ code.data + offset, code.size - offset }, &instruction);
 		if (instruction.flow != FLOW_NEXT) {
 			*slot = address + offset + (uint64_t)instruction.displacement;
 			return instruction.flow == FLOW_INDIRECT_JUMP && instruction.through_slot;

@@ -25,6 +25,7 @@ static APART long mix(const int *values, int count)
 	return sums[0] ^ sums[5] ^ sums[11];
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a stack with one function many times is the point */
 static APART long count_paths(int width, int height)
 {
 	if (width == 0 || height == 0)

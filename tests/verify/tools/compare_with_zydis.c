@@ -14,7 +14,12 @@
 #include "elf/code.h"
 #include "verify/skim.h"
 
-enum { RSP = 4, RBP = 5, WINDOW = 32, MOST_SHOWN = 20 };
+enum {
+	RSP = 4,
+	RBP = 5,
+	WINDOW = 32,
+	MOST_SHOWN = 20
+};
 
 struct tally {
 	uint64_t agreed, unknown_to_us, unknown_to_zydis, unknown_to_both, wrong;
@@ -22,16 +27,21 @@ struct tally {
 
 static ZydisDecoder zydis;
 
-static uint32_t watched_writes(const ZydisDecodedInstruction *theirs, const ZydisDecodedOperand *operands)
+static uint32_t watched_writes(const ZydisDecodedInstruction *theirs,
+			       const ZydisDecodedOperand *operands)
 {
 	uint32_t writes = 0;
 
 	for (unsigned i = 0; i < theirs->operand_count; i++) {
-		if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER || !(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+		if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+		    !(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
 			continue;
 
-		const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operands[i].reg.value);
-		writes |= whole == ZYDIS_REGISTER_RSP ? register_bit(RSP) : whole == ZYDIS_REGISTER_RBP ? register_bit(RBP) : 0;
+		const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(
+			ZYDIS_MACHINE_MODE_LONG_64, operands[i].reg.value);
+		writes |= whole == ZYDIS_REGISTER_RSP   ? register_bit(RSP)
+			  : whole == ZYDIS_REGISTER_RBP ? register_bit(RBP)
+							: 0;
 	}
 	return writes;
 }
@@ -46,13 +56,15 @@ static bool flow_agrees(const struct instruction *ours, const ZydisDecodedInstru
 	case ZYDIS_CATEGORY_CALL:
 		return ours->flow == (direct ? FLOW_CALL : FLOW_INDIRECT_CALL);
 	case ZYDIS_CATEGORY_UNCOND_BR:
-		return theirs->mnemonic == ZYDIS_MNEMONIC_XABORT || ours->flow == (direct ? FLOW_JUMP : FLOW_INDIRECT_JUMP);
+		return theirs->mnemonic == ZYDIS_MNEMONIC_XABORT ||
+		       ours->flow == (direct ? FLOW_JUMP : FLOW_INDIRECT_JUMP);
 	case ZYDIS_CATEGORY_COND_BR:
 		return ours->flow == (direct ? FLOW_BRANCH : FLOW_NEXT);
 	case ZYDIS_CATEGORY_RET:
 		return ours->flow == FLOW_RETURN;
 	default:
-		return ours->flow == FLOW_NEXT || ours->flow == FLOW_TRAP || ours->flow == FLOW_RETURN;
+		return ours->flow == FLOW_NEXT || ours->flow == FLOW_TRAP ||
+		       ours->flow == FLOW_RETURN;
 	}
 }
 
@@ -61,7 +73,13 @@ static bool skim_agrees(struct bytes code, const struct instruction *ours)
 {
 	uint8_t window[2 * WINDOW] = { 0 };
 	uint16_t marks[WINDOW];
-	struct skim skim = { .code = window, .size = WINDOW, .readable = sizeof(window), .marks = marks, .mark = 1, .passes_branches = true, .passes_calls = true };
+	struct skim skim = { .code = window,
+			     .size = WINDOW,
+			     .readable = sizeof(window),
+			     .marks = marks,
+			     .mark = 1,
+			     .passes_branches = true,
+			     .passes_calls = true };
 
 	memcpy(window, code.data, code.size < WINDOW ? code.size : WINDOW);
 	memset(marks, 0xff, sizeof(marks));
@@ -70,20 +88,25 @@ static bool skim_agrees(struct bytes code, const struct instruction *ours)
 	const uint32_t length = decoder_x86_64.skim(&skim, 0);
 	if (length == 0)
 		return true;
-	if (ours->flow == FLOW_BRANCH && ours->displacement != 0 && (skim.branch_count != 1 || skim.branches[0] != ours->displacement))
+	if (ours->flow == FLOW_BRANCH && ours->displacement != 0 &&
+	    (skim.branch_count != 1 || skim.branches[0] != ours->displacement))
 		return false;
-	return length == ours->length && instruction_may_go_on(ours) && !(instruction_writes(ours) & (register_bit(RSP) | register_bit(RBP))) &&
+	return length == ours->length && instruction_may_go_on(ours) &&
+	       !(instruction_writes(ours) & (register_bit(RSP) | register_bit(RBP))) &&
 	       skim.passed_call == (ours->flow == FLOW_CALL || ours->flow == FLOW_INDIRECT_CALL);
 }
 
-static bool agrees(struct bytes code, const struct instruction *ours, const ZydisDecodedInstruction *theirs, const ZydisDecodedOperand *operands)
+static bool agrees(struct bytes code, const struct instruction *ours,
+		   const ZydisDecodedInstruction *theirs, const ZydisDecodedOperand *operands)
 {
 	uint32_t our_writes = instruction_writes(ours) & (register_bit(RSP) | register_bit(RBP));
 
 	/* Our flow implies what these do to rsp. */
-	if (ours->flow == FLOW_CALL || ours->flow == FLOW_INDIRECT_CALL || ours->flow == FLOW_RETURN)
+	if (ours->flow == FLOW_CALL || ours->flow == FLOW_INDIRECT_CALL ||
+	    ours->flow == FLOW_RETURN)
 		our_writes |= watched_writes(theirs, operands) & register_bit(RSP);
-	return ours->length == theirs->length && our_writes == watched_writes(theirs, operands) && flow_agrees(ours, theirs) && skim_agrees(code, ours);
+	return ours->length == theirs->length && our_writes == watched_writes(theirs, operands) &&
+	       flow_agrees(ours, theirs) && skim_agrees(code, ours);
 }
 
 static void show(const char *problem, struct bytes code, const ZydisDecodedInstruction *theirs)
@@ -97,7 +120,8 @@ static void show(const char *problem, struct bytes code, const ZydisDecodedInstr
 /* Knights Corner's instructions, and AMD's lightweight profiling. */
 static bool is_withdrawn(const ZydisDecodedInstruction *theirs)
 {
-	return text_starts_with(ZydisISAExtGetString(theirs->meta.isa_ext), "KNC") || theirs->meta.isa_set == ZYDIS_ISA_SET_LWP;
+	return text_starts_with(ZydisISAExtGetString(theirs->meta.isa_ext), "KNC") ||
+	       theirs->meta.isa_set == ZYDIS_ISA_SET_LWP;
 }
 
 /* Returns the length to go on by. */
@@ -108,9 +132,11 @@ static size_t compare(struct bytes code, struct tally *tally)
 	struct instruction ours;
 
 	decoder_x86_64.decode(code, &ours);
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&zydis, code.data, code.size, &theirs, operands)) ||
+	if (!ZYAN_SUCCESS(
+		    ZydisDecoderDecodeFull(&zydis, code.data, code.size, &theirs, operands)) ||
 	    is_withdrawn(&theirs)) {
-		*(ours.flow == FLOW_INVALID ? &tally->unknown_to_both : &tally->unknown_to_zydis) += 1;
+		*(ours.flow == FLOW_INVALID ? &tally->unknown_to_both : &tally->unknown_to_zydis) +=
+			1;
 		return 1;
 	}
 	if (ours.flow == FLOW_INVALID) {
@@ -130,7 +156,9 @@ static bool compare_file(const char *path, struct tally *tally)
 	AUTO(mapped_file_close) struct mapped_file file = { 0 };
 	AUTO(image_close) struct image image = { 0 };
 	struct code_map map = { 0 };
-	const bool read = mapped_file_open(&file, path, &error) && image_open(&image, file.bytes, &error) && code_map_read(&map, &image, &error);
+	const bool read = mapped_file_open(&file, path, &error) &&
+			  image_open(&image, file.bytes, &error) &&
+			  code_map_read(&map, &image, &error);
 
 	if (!read)
 		fprintf(stderr, "%s: %s\n", path, error.message);
@@ -155,9 +183,36 @@ static void compare_random(uint64_t seed, uint64_t count, struct tally *tally)
 {
 	/* Uniform bytes would seldom reach the later maps. */
 	static const char *const openings[] = {
-		"", "", "\x48", "\x66", "\x0f", "\x66\x0f", "\xf2\x0f", "\xf3\x0f", "\xf3\x48\x0f", "\x0f\x38", "\x66\x0f\x38", "\xf2\x0f\x38",
-		"\xf3\x0f\x38", "\x66\x0f\x3a", "\xc5", "\xc5\xf9", "\xc4\xe1", "\xc4\xe2", "\xc4\xe3", "\xc4\xe3\x79", "\x62\xf1", "\x62\xf1\x7e\x08",
-		"\x62\xf2\x7d", "\x62\xf3\x7d", "\x62\xf5", "\x62\xf5\x7e\x08", "\x62\xf6", "\x8f\xe8", "\x8f\xe9", "\x8f\xea",
+		"",
+		"",
+		"\x48",
+		"\x66",
+		"\x0f",
+		"\x66\x0f",
+		"\xf2\x0f",
+		"\xf3\x0f",
+		"\xf3\x48\x0f",
+		"\x0f\x38",
+		"\x66\x0f\x38",
+		"\xf2\x0f\x38",
+		"\xf3\x0f\x38",
+		"\x66\x0f\x3a",
+		"\xc5",
+		"\xc5\xf9",
+		"\xc4\xe1",
+		"\xc4\xe2",
+		"\xc4\xe3",
+		"\xc4\xe3\x79",
+		"\x62\xf1",
+		"\x62\xf1\x7e\x08",
+		"\x62\xf2\x7d",
+		"\x62\xf3\x7d",
+		"\x62\xf5",
+		"\x62\xf5\x7e\x08",
+		"\x62\xf6",
+		"\x8f\xe8",
+		"\x8f\xe9",
+		"\x8f\xea",
 	};
 
 	for (uint64_t i = 0; i < count; i++) {
@@ -185,7 +240,9 @@ int main(int argc, char **argv)
 				return 2;
 		}
 	}
-	printf("%" PRIu64 " agreed, %" PRIu64 " wrong, %" PRIu64 " unknown to us, %" PRIu64 " unknown to Zydis, %" PRIu64 " unknown to both\n",
-	       tally.agreed, tally.wrong, tally.unknown_to_us, tally.unknown_to_zydis, tally.unknown_to_both);
+	printf("%" PRIu64 " agreed, %" PRIu64 " wrong, %" PRIu64 " unknown to us, %" PRIu64
+	       " unknown to Zydis, %" PRIu64 " unknown to both\n",
+	       tally.agreed, tally.wrong, tally.unknown_to_us, tally.unknown_to_zydis,
+	       tally.unknown_to_both);
 	return tally.agreed == 0 || tally.wrong != 0 || tally.unknown_to_us != 0;
 }

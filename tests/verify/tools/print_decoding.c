@@ -14,9 +14,16 @@
 static void print(const struct decoder *decoder, const char *hex)
 {
 	static const char *const flows[] = {
-		[FLOW_NEXT] = "next", [FLOW_LITERAL] = "next", [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump",
-		[FLOW_INDIRECT_JUMP] = "leave", [FLOW_CALL] = "call", [FLOW_INDIRECT_CALL] = "indirect-call",
-		[FLOW_RETURN] = "leave", [FLOW_TRAP] = "next", [FLOW_INVALID] = "invalid",
+		[FLOW_NEXT] = "next",
+		[FLOW_LITERAL] = "next",
+		[FLOW_BRANCH] = "branch",
+		[FLOW_JUMP] = "jump",
+		[FLOW_INDIRECT_JUMP] = "leave",
+		[FLOW_CALL] = "call",
+		[FLOW_INDIRECT_CALL] = "indirect-call",
+		[FLOW_RETURN] = "leave",
+		[FLOW_TRAP] = "next",
+		[FLOW_INVALID] = "invalid",
 	};
 	uint8_t code[4];
 	size_t size = 0;
@@ -27,7 +34,8 @@ static void print(const struct decoder *decoder, const char *hex)
 	if (size == 0)
 		return;
 	decoder->decode((struct bytes){ code, size }, &instruction);
-	printf("%u %s %" PRId64, instruction.length, flows[instruction.flow], instruction.displacement);
+	printf("%u %s %" PRId64, instruction.length, flows[instruction.flow],
+	       instruction.displacement);
 	for (unsigned reg = 0; reg < REGISTER_TEMPORARY; reg++) {
 		if (instruction_writes(&instruction) & register_bit(reg))
 			printf(" %s", decoder->register_names[reg]);

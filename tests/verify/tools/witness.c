@@ -19,7 +19,9 @@
 #include "base/memory.h"
 
 /* Such a program lies below this address, and its libraries above. */
-enum { PROGRAM_END = 1 << 24 };
+enum {
+	PROGRAM_END = 1 << 24
+};
 
 struct call {
 	uint64_t return_address;
@@ -46,7 +48,8 @@ static unsigned call_length(const struct witness *witness, uint64_t address)
 	const uint64_t code[] = { peek(witness, address), peek(witness, address + 8) };
 	ZydisDecodedInstruction instruction;
 
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&witness->zydis, NULL, code, sizeof(code), &instruction)))
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&witness->zydis, NULL, code, sizeof(code),
+							&instruction)))
 		return 0;
 	return instruction.mnemonic == ZYDIS_MNEMONIC_CALL ? instruction.length : 0;
 }
@@ -54,14 +57,16 @@ static unsigned call_length(const struct witness *witness, uint64_t address)
 static void observe(struct witness *witness, const struct user_regs_struct *regs, bool calls)
 {
 	const struct call *current = &witness->stack.items[witness->stack.count - 1];
-	const bool at_record = regs->rbp != current->caller_rbp && peek(witness, regs->rbp) == current->caller_rbp &&
+	const bool at_record = regs->rbp != current->caller_rbp &&
+			       peek(witness, regs->rbp) == current->caller_rbp &&
 			       peek(witness, regs->rbp + 8) == current->return_address;
 	/* A sample here skips at most the caller; a callee would lose it for good. */
 	const bool whole = at_record || (!calls && regs->rbp == current->caller_rbp);
 	const uint8_t outcome = whole ? 1 : 2;
 
 	if (!(witness->printed[regs->rip] & outcome))
-		fprintf(witness->out, "%#" PRIx64 " %s\n", (uint64_t)regs->rip, whole ? "whole" : "broken");
+		fprintf(witness->out, "%#" PRIx64 " %s\n", (uint64_t)regs->rip,
+			whole ? "whole" : "broken");
 	witness->printed[regs->rip] |= outcome;
 }
 
@@ -71,14 +76,16 @@ static void step(struct witness *witness)
 
 	ptrace(PTRACE_GETREGS, witness->child, NULL, &regs);
 	/* This also ends the calls that longjmp or an exception has left. */
-	while (witness->stack.count != 0 && witness->stack.items[witness->stack.count - 1].return_slot < regs.rsp)
+	while (witness->stack.count != 0 &&
+	       witness->stack.items[witness->stack.count - 1].return_slot < regs.rsp)
 		witness->stack.count--;
 
 	const unsigned length = call_length(witness, regs.rip);
 	if (regs.rip < PROGRAM_END && witness->stack.count != 0)
 		observe(witness, &regs, length != 0);
 	if (length != 0)
-		ARRAY_PUSH(&witness->stack, (struct call){ regs.rip + length, regs.rsp - 8, regs.rbp });
+		ARRAY_PUSH(&witness->stack,
+			   (struct call){ regs.rip + length, regs.rsp - 8, regs.rbp });
 	ptrace(PTRACE_SINGLESTEP, witness->child, NULL, NULL);
 }
 
@@ -98,7 +105,8 @@ int main(int argc, char **argv)
 	}
 	witness.printed = memory_new(PROGRAM_END, 1);
 	ZydisDecoderInit(&witness.zydis, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	while (waitpid(witness.child, &status, 0) > 0 && WIFSTOPPED(status) && WSTOPSIG(status) == SIGTRAP)
+	while (waitpid(witness.child, &status, 0) > 0 && WIFSTOPPED(status) &&
+	       WSTOPSIG(status) == SIGTRAP)
 		step(&witness);
 	if (WIFSTOPPED(status))
 		kill(witness.child, SIGKILL);
