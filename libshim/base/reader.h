@@ -29,7 +29,7 @@ static inline uint64_t reader_number(struct reader *reader, unsigned size)
 	const struct bytes taken = reader_take(reader, size);
 	uint64_t number = 0;
 
-	for (size_t i = 0; i < taken.size; i++)
+	for (size_t i = 0; taken.data && i < size; i++)
 		number |= (uint64_t)taken.data[i] << (8 * i);
 	return number;
 }

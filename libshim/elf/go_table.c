@@ -48,7 +48,9 @@ static uint64_t header_word(struct bytes bytes, enum header_word word)
 
 static uint32_t number_at(struct bytes bytes, uint64_t offset)
 {
-	return bytes_hold(bytes, offset, 4) ? load_u32(bytes.data + offset) : UINT32_MAX;
+	const struct bytes field = bytes_slice(bytes, offset, 4);
+
+	return field.data ? load_u32(field.data) : UINT32_MAX;
 }
 
 static const char *string_at(struct bytes strings, uint64_t offset)

@@ -312,8 +312,8 @@ static void skim_ahead(struct walk *walk, struct path *path)
 
 	skim->mark = state_mark(&path->state);
 	skim->unframed = path->state.frame == FRAME_NONE;
-	skim->passes_branches =
-		subject->program->image->type != ET_REL || subject->decoder->skims_anywhere;
+	skim->unlinked = subject->program->image->type == ET_REL;
+	skim->passes_branches = !skim->unlinked || subject->decoder->skims_anywhere;
 	skim->passes_calls = skim->passes_branches && !skim->unframed && !walk->careful &&
 			     walk->unframed_paths.count == 0;
 	skim->passed_call = false;

@@ -155,6 +155,7 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 	const uint16_t mark = skim->mark;
 	const unsigned refused = (skim->passes_branches ? 0 : BRANCHES) |
 				 (skim->passes_calls ? 0 : CALLS | CALLS_WITH_REG_2);
+	const unsigned refused_if_zero = skim->unlinked ? BRANCHES : BRANCHES | CALLS;
 	const unsigned watched_if_wide = skim->unframed ? MAY_USE_STACK : 0;
 	unsigned branch_count = skim->branch_count;
 	unsigned seen = 0;
@@ -165,7 +166,7 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 		const struct glance glance = glance_at(code + offset);
 		const uint32_t target = offset + glance.length + glance.displacement;
 		const unsigned out_of_place =
-			(target < size ? CALLS : BRANCHES) | (glance.displacement == 0) * BRANCHES;
+			glance.displacement == 0 ? refused_if_zero : target < size ? CALLS : BRANCHES;
 		uint32_t length = glance.length;
 
 		if (__builtin_expect(!(may_matter(glance, watched_if_wide) |
