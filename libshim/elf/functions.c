@@ -46,12 +46,12 @@ static uint64_t next_address(const struct merge *merge)
 	return address;
 }
 
-/* Which of several names for one address to show: a function's before a label, global first. */
+/* Which name to show. One with no size may be that of an empty function just before. */
 static unsigned name_rank(const struct function *landmark)
 {
 	if (landmark->flags & FUNCTION_GO)
 		return 1;
-	return 2 + (landmark->flags & FUNCTION_CALLED ? 2U : 0) +
+	return 2 + (landmark->size ? 4U : 0) + (landmark->flags & FUNCTION_CALLED ? 2U : 0) +
 	       (landmark->flags & FUNCTION_GLOBAL ? 1U : 0);
 }
 

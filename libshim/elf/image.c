@@ -120,6 +120,7 @@ static bool read_sections(struct image *image, const GElf_Ehdr *header, struct e
 {
 	size_t count = 0;
 	size_t names = 0;
+	uint64_t total_size = 0;
 
 	if (header->e_shoff == 0)
 		return true;
@@ -134,6 +135,11 @@ static bool read_sections(struct image *image, const GElf_Ehdr *header, struct e
 	for (size_t i = 0; i < count; i++) {
 		if (!read_section(image, i, names, error))
 			return false;
+		/* Sections that share their bytes could make a small file cost any amount of time.
+		 */
+		total_size += image->sections[i].bytes.size;
+		if (total_size / 2 > image->bytes.size)
+			return FAIL(error, "damaged ELF file: its sections overlap");
 	}
 	return true;
 }

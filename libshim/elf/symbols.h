@@ -7,8 +7,8 @@
 #include "elf/image.h"
 
 struct symbol {
-	const char *name;
 	uint64_t address; /* in the terms of `struct section`, also in an object */
+	const char *name;
 	uint64_t size;
 	const struct section *section; /* NULL if undefined, absolute or common */
 	uint8_t type;                  /* STT_ */

@@ -2,13 +2,7 @@
 
 #include <stdlib.h>
 
-static int compare_addresses(const void *a, const void *b)
-{
-	const struct symbol *left = a;
-	const struct symbol *right = b;
-
-	return (left->address > right->address) - (left->address < right->address);
-}
+#include "base/sorted.h"
 
 bool aliases_open(struct aliases *aliases, const struct image *image, struct error *error)
 {
@@ -26,9 +20,7 @@ bool aliases_open(struct aliases *aliases, const struct image *image, struct err
 		    symbol.name[0] != '$' && symbol.type != STT_SECTION)
 			ARRAY_PUSH(&aliases->symbols, symbol);
 	}
-	if (aliases->symbols.count)
-		qsort(aliases->symbols.items, aliases->symbols.count, sizeof(struct symbol),
-		      compare_addresses);
+	SORT_BY_ADDRESS(&aliases->symbols);
 	aliases->names = memory_new(aliases->symbols.count + 1, sizeof(*aliases->names));
 	for (size_t i = 0; i < aliases->symbols.count; i++)
 		aliases->names[i] = aliases->symbols.items[i].name;
@@ -45,16 +37,8 @@ void aliases_close(struct aliases *aliases)
 struct alias_range aliases_at(const struct aliases *aliases, uint64_t address)
 {
 	const struct symbol *symbols = aliases->symbols.items;
-	struct alias_range range = { 0 };
+	struct alias_range range = { .first = COUNT_BELOW(&aliases->symbols, address) };
 
-	for (size_t high = aliases->symbols.count; range.first < high;) {
-		const size_t middle = range.first + (high - range.first) / 2;
-
-		if (symbols[middle].address < address)
-			range.first = middle + 1;
-		else
-			high = middle;
-	}
 	while (range.first + range.count < aliases->symbols.count &&
 	       symbols[range.first + range.count].address == address)
 		range.count++;

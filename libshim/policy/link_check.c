@@ -108,18 +108,20 @@ static bool list_offences(const struct check *check, bool list_all, struct error
 	return true;
 }
 
-static bool is_invented(const struct link_result *result, const struct offence *offence)
+/* In a stripped file, a function that is only called through a pointer has no known start. */
+static bool symbols_may_decide(const struct link_result *result, const struct offence *offence)
 {
-	return origin_is_invented(&result->image, &result->aliases, offence->finding->address);
+	return offence->finding->reason == REASON_UNPROVEN_PATH &&
+	       !image_section_of_type(&result->image, SHT_SYMTAB);
 }
 
-static bool lacks_origins(const struct link_result *result, bool invented_need_none)
+static bool lacks_evidence(const struct link_result *result)
 {
 	for (size_t i = 0; i < result->offences.count; i++) {
 		const struct offence *offence = &result->offences.items[i];
 
-		if (offence->needs_origin && !offence->origin &&
-		    !(invented_need_none && is_invented(result, offence)))
+		if ((offence->needs_origin && !offence->origin) ||
+		    symbols_may_decide(result, offence))
 			return true;
 	}
 	return false;
@@ -168,13 +170,13 @@ static bool find_origins(const struct check *check, struct error *error)
 	if (image_section_of_type(&result->image, SHT_SYMTAB))
 		origins_match_symbols(&result->origins, &result->offences, &result->aliases,
 				      &inputs, sizes_may_shrink);
-	if (lacks_origins(result, true) && !find_origins_by_relinking(check, &inputs, error))
+	if (lacks_evidence(result) && !find_origins_by_relinking(check, &inputs, error))
 		return false;
 	origins_find_rust_library(&result->origins, &result->offences, &inputs);
 	return true;
 }
 
-static enum origin_class class_of(const struct link_result *result, const struct offence *offence)
+static enum origin_class class_of(const struct offence *offence)
 {
 	const struct origin *origin = offence->origin;
 
@@ -182,8 +184,7 @@ static enum origin_class class_of(const struct link_result *result, const struct
 		return CLASS_UNKNOWN;
 	if (origin && origin->class != CLASS_COMPILED)
 		return origin->class;
-	if (is_invented(result, offence))
-		return CLASS_TOOLCHAIN;
+
 	/* Top-level assembly in a C file. */
 	return origin && origin->has_fdes && !offence->finding->has_fde ? CLASS_ASSEMBLY
 									: CLASS_COMPILED;
@@ -198,7 +199,7 @@ static void judge(const struct check *check)
 
 		if (!offence->needs_origin)
 			continue;
-		offence->class = class_of(result, offence);
+		offence->class = class_of(offence);
 		offence->severity = severity_of(check->config, offence->class);
 		if (offence->severity != SEVERITY_IGNORE)
 			offence->exemption = find_exemption(check, offence);
@@ -228,7 +229,7 @@ bool link_check(const struct link *link, const struct config *config, struct lin
 		return true;
 	}
 	if (!list_offences(&check, false, error) ||
-	    (lacks_origins(result, false) && !find_origins(&check, error)))
+	    (lacks_evidence(result) && !find_origins(&check, error)))
 		return false;
 	judge(&check);
 	return true;

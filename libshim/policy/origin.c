@@ -10,11 +10,6 @@
 static const char *const *const compiler_idents =
 	TEXTS("GCC: ", "clang version", "rustc version", "flang version", "zig ", "Compiler");
 
-/* Each has a dot or a reserved prefix, so it cannot be the user's. */
-static const char *const *const invented_names =
-	TEXTS("*san.module_ctor*", "*san.module_dtor*", "sancov.module_ctor*", "__llvm_gcov_*",
-	      "__llvm_profile_*", "__clang_call_terminate", "__cfi_check*", "*.resolver");
-
 struct origin *origins_add(struct origins *origins, const char *path, const char *member)
 {
 	struct origin *origin = memory_new(1, sizeof(*origin));
@@ -130,19 +125,6 @@ void origin_walk_linked_objects(const char *path, symbol_test *is_linked, object
 		archive_walk(file.bytes, path, visit_if_object, &walk, &ignored);
 	else
 		visit_if_object(&walk, NULL, file.bytes, &ignored);
-}
-
-bool origin_is_invented(const struct image *output, const struct aliases *aliases, uint64_t address)
-{
-	const struct alias_range range = aliases_at(aliases, address);
-
-	for (size_t i = range.first; i < range.first + range.count; i++) {
-		const struct symbol *symbol = &aliases->symbols.items[i];
-
-		if (symbol->binding != STB_GLOBAL && text_matches_any(symbol->name, invented_names))
-			return has_ident(output, TEXTS("clang version", "rustc version"));
-	}
-	return false;
 }
 
 bool origin_is_rustc_temporary(const struct origin *origin)

@@ -15,6 +15,7 @@ struct origin {
 	char *mark;   /* the exemption that it was compiled under */
 	enum origin_class class;
 	bool has_fdes;
+	bool surely_linked; /* not every member of an archive is */
 };
 
 /* Each is allocated on its own, so pointers to them last. */
@@ -59,13 +60,9 @@ void origin_walk_objects(const char *path, object_visitor *visit, void *context)
 void origin_walk_linked_objects(const char *path, symbol_test *is_linked, object_visitor *visit,
 				void *context);
 
-/* Whether clang made the function up, without a frame and whatever the flags. */
-bool origin_is_invented(const struct image *output, const struct aliases *aliases,
-			uint64_t address);
-
 /*
  * Finds origins by the names and sizes of symbols. It leaves an offence without one where no
- * input, or more than one, fits.
+ * input, fits, or several that may differ.
  */
 void origins_match_symbols(struct origins *origins, struct offences *offences,
 			   const struct aliases *aliases, const struct link_inputs *inputs,

@@ -53,7 +53,12 @@ static bool is_proof(const struct walk *walk, const struct state *state, struct 
 
 	if (state->trust == TRUST_CERTAIN)
 		return true;
-	if (state->trust == TRUST_BLIND && (about_call || fault.second_frame || !saved))
+	/* Only a function's start makes room for the link register and saves it. */
+	const bool has_prologue = walk->subject.decoder->link_register != REGISTER_NONE &&
+				  state_has_saved(state, VALUE_RETURN_ADDRESS) &&
+				  state->sp.offset < 0;
+	if (state->trust == TRUST_BLIND &&
+	    (about_call ? !has_prologue : fault.second_frame || !saved))
 		return false;
 	if (state->trust == TRUST_HINTED && !about_call && !saved &&
 	    !(function->flags & FUNCTION_MID_FRAME))

@@ -6,9 +6,9 @@
 #include "verify/startup.h"
 #include "verify/sweep.h"
 
-/* All of crtbegin's code fits in this many bytes. */
+/* Two that are called from the arrays, and two before them that they call. */
 enum {
-	CRTSTUFF_GAP_SIZE = 512
+	CRTSTUFF_FUNCTIONS = 4
 };
 
 struct gap {
@@ -182,21 +182,12 @@ static void split_gaps(struct filler *filler)
 }
 
 /* Nearly every file has a gap with crtbegin in it, which is no reason to read all the calls. */
-static bool has_gap_besides_crtstuff(const struct filler *filler)
+static bool found_more_than_crtstuff(const struct filler *filler)
 {
-	const struct function_list *list = &filler->program->list;
+	const size_t count = filler->found.count;
 
-	for (size_t i = 0; i < filler->gaps.count; i++) {
-		const struct gap gap = filler->gaps.items[i];
-		uint32_t flags = 0;
-
-		for (size_t label = COUNT_BELOW(&list->labels, gap.address);
-		     label_address(list, label, gap.end) < gap.end; label++)
-			flags |= list->labels.items[label].flags;
-		if (!(flags & FUNCTION_CRTSTUFF) || gap.end - gap.address > CRTSTUFF_GAP_SIZE)
-			return true;
-	}
-	return false;
+	return count > CRTSTUFF_FUNCTIONS ||
+	       (count != 0 && !(filler->found.items[count - 1].flags & FUNCTION_CRTSTUFF));
 }
 
 static void note_call_target(void *context, uint64_t target)
@@ -271,7 +262,7 @@ void gaps_fill(struct program *program)
 	find_gaps(&filler);
 	add_startup_functions(&filler);
 	split_gaps(&filler);
-	if (has_gap_besides_crtstuff(&filler)) {
+	if (found_more_than_crtstuff(&filler)) {
 		add_call_targets(&filler);
 		split_gaps(&filler);
 	}

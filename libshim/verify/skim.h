@@ -20,7 +20,7 @@ struct skim {
 	bool unframed; /* it must also stop at any use of the stack or frame register as a base */
 	bool passes_branches; /* within the function */
 	bool passes_calls;    /* out of it */
-	bool unlinked; /* a call to the next instruction is for the linker to fill in */
+	bool unlinked;        /* a call to the next instruction is for the linker to fill in */
 
 	bool passed_call;
 	unsigned branch_count;

@@ -190,3 +190,28 @@ setup() {
 	paste_exemption
 	silently fpcc -shared part*.o -o libparts.so
 }
+
+@test "copies of inline and static functions are blamed on objects that were linked, in one link" {
+	echo 'extern "C" int puts(const char *);
+inline int shared() { return puts("") + 1; }
+static int own() { return puts("") + 2; }
+int NAME() { return shared() + own(); }' >copies.cpp
+	for name in unused first second; do
+		g++ -O1 -fno-inline -DNAME=$name -c copies.cpp -o $name.o
+	done
+	objcopy --strip-symbol=_ZL3ownv unused.o
+	ar rc libcopies.a unused.o first.o second.o
+	echo 'int first(), second(); int main() { return first() + second(); }' >use.cpp
+	fpc++ -c use.cpp
+	script ld "echo >>links; exec $(command -v ld) \"\$@\""
+	run -1 fpc++ -B. use.o libcopies.a
+	[[ $output == *"(first.o):"*"own()"*"(second.o):"*"own()"* && $output == *"shared()"* ]]
+	[[ $output != *unused.o* && $(wc -l <links) == 1 ]]
+}
+
+@test "a stripped link is refused for a function that has no table and no direct caller" {
+	echo 'int puts(const char *); int main(void) { return puts("") < 0; }' >alone.c
+	gcc -O2 -fno-asynchronous-unwind-tables -c alone.c
+	run -1 fpcc -s alone.o
+	says "in alone.o:" "main+0x"
+}

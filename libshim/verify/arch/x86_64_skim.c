@@ -165,8 +165,9 @@ uint32_t x86_skim(struct skim *skim, uint32_t offset)
 	while (offset < size && marks[offset] == 0 && branch_count < SKIM_MOST_BRANCHES) {
 		const struct glance glance = glance_at(code + offset);
 		const uint32_t target = offset + glance.length + glance.displacement;
-		const unsigned out_of_place =
-			glance.displacement == 0 ? refused_if_zero : target < size ? CALLS : BRANCHES;
+		const unsigned out_of_place = glance.displacement == 0 ? refused_if_zero
+					      : target < size          ? CALLS
+								       : BRANCHES;
 		uint32_t length = glance.length;
 
 		if (__builtin_expect(!(may_matter(glance, watched_if_wide) |

@@ -115,3 +115,11 @@ label untyped_caller, violation, call-without-frame
 label constants, unknown, no-function
 	.long 0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4
 	.long 0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe
+
+	.globl empty
+	.type empty, @function
+	.p2align 4
+empty:	.size empty, 0
+case shares_its_address_with_an_empty_function, violation, call-without-frame
+	fault; call abort
+end
