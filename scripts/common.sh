@@ -30,7 +30,8 @@ packages_in() {
 # usage: configure DIR [meson option...]
 configure() {
 	if [[ ! -f $1/build.ninja ]]; then
-		meson setup "$@"
+		# With CC unset, Meson would start any compiler cache that it finds.
+		CC=${CC:-cc} meson setup "$@"
 	elif (($# > 1)); then
 		# First, so that an old directory learns of new options.
 		ninja -C "$1" build.ninja >/dev/null
