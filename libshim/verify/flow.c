@@ -323,7 +323,12 @@ static void skim_ahead(struct walk *walk, struct path *path)
 			     walk->unframed_paths.count == 0;
 	skim->passed_call = false;
 	skim->branch_count = 0;
+	skim->stack_change = 0;
 	path->offset = subject->decoder->skim(skim, path->offset);
+	if (skim->stack_change != 0) {
+		path->state.sp = value_plus(path->state.sp, skim->stack_change);
+		path->saved = NOT_SAVED;
+	}
 	if (skim->passed_call) {
 		note_call(walk, path);
 		walk->progress.assumed = true;
@@ -343,7 +348,7 @@ static void run(struct walk *walk, struct path *path)
 	for (bool goes_on = true, moved_stack = false; goes_on;) {
 		struct step step;
 
-		/* In a prologue or an epilogue the skim would stop at once. */
+		/* Between the pushes of a frameless function the skim would stop at once. */
 		if (!moved_stack && can_skim(walk, &path->state))
 			skim_ahead(walk, path);
 		if (path->offset >= subject->code.size) {
@@ -355,7 +360,8 @@ static void run(struct walk *walk, struct path *path)
 
 		const int32_t stack_before = path->state.sp.offset;
 		step_take(subject, &path->state, path->offset, &step);
-		moved_stack = path->state.sp.offset != stack_before;
+		moved_stack = path->state.sp.offset != stack_before &&
+			      path->state.frame != FRAME_COMPLETE;
 		if (step.instruction.effect_count != 0 || step.instruction.scrambled != 0 ||
 		    step.kind == STEP_PLAIN || step.kind == STEP_SUBROUTINE) {
 			path->saved = NOT_SAVED;

@@ -22,6 +22,7 @@ struct skim {
 	bool passes_calls;    /* out of it */
 	bool unlinked;        /* a call to the next instruction is for the linker to fill in */
 
+	int64_t stack_change; /* by its first instructions, before any branch or call */
 	bool passed_call;
 	unsigned branch_count;
 	uint32_t branches[SKIM_MOST_BRANCHES]; /* their targets */

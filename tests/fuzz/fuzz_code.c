@@ -11,8 +11,7 @@ enum {
 static void check_skim(const struct decoder *decoder, struct bytes code, uint32_t size)
 {
 	AUTO_FREE uint16_t *marks = memory_new(size, sizeof(*marks));
-	const uint32_t watched =
-		register_bit(decoder->stack_register) | register_bit(decoder->frame_register);
+
 	struct skim skim = { .code = code.data,
 			     .size = size,
 			     .readable = code.size,
@@ -28,13 +27,16 @@ static void check_skim(const struct decoder *decoder, struct bytes code, uint32_
 	for (; offset < end; offset += instruction.length) {
 		decoder->decode(bytes_slice(code, offset, size - offset), &instruction);
 		if (!marks[offset] || !instruction_may_go_on(&instruction) ||
-		    (instruction_writes(&instruction) & watched))
+		    (instruction_writes(&instruction) & register_bit(decoder->frame_register)))
 			abort();
+		if (instruction_writes(&instruction) & register_bit(decoder->stack_register))
+			skim.stack_change -=
+				instruction.effects[instruction.effect_count - 1].offset;
 		if (instruction.flow == FLOW_BRANCH &&
 		    skim.branches[branches++] != offset + instruction.displacement)
 			abort();
 	}
-	if (offset != end || branches != skim.branch_count)
+	if (offset != end || branches != skim.branch_count || skim.stack_change != 0)
 		abort();
 }
 

@@ -13,12 +13,11 @@ enum x86_attribute {
 	X86_WRITES_OPCODE = 1 << 7, /* the register in the opcode's low bits */
 	X86_BYTE = 1 << 8,          /* without REX, registers 4 to 7 are ah to bh */
 	X86_SHRINKS = 1 << 9,       /* the 66 prefix halves the immediate */
-	X86_MOVE = 1 << 10,         /* may copy a whole register */
-	X86_SPECIAL = 1 << 11,      /* the attributes do not say all about it */
-	X86_DEPENDS = 1 << 12,      /* what it writes depends on its prefix or its reg field */
-	X86_UNUSUAL = 1 << 13,
-	X86_PREFIX = 1 << 14,
-	X86_INVALID = 1 << 15,
+	X86_SPECIAL = 1 << 10,      /* the attributes do not say all about it */
+	X86_DEPENDS = 1 << 11,      /* what it writes depends on its prefix or its reg field */
+	X86_UNUSUAL = 1 << 12,
+	X86_PREFIX = 1 << 13,
+	X86_INVALID = 1 << 14,
 };
 
 enum x86_map {

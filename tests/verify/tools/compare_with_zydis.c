@@ -88,6 +88,10 @@ static bool skim_agrees(struct bytes code, const struct instruction *ours)
 	const uint32_t length = decoder_x86_64.skim(&skim, 0);
 	if (length == 0)
 		return true;
+	if (skim.stack_change != 0)
+		return length == ours->length &&
+		       skim.stack_change == ours->effects[ours->effect_count - 1].offset &&
+		       !(instruction_writes(ours) & register_bit(RBP));
 	if (ours->flow == FLOW_BRANCH && ours->displacement != 0 &&
 	    (skim.branch_count != 1 || skim.branches[0] != ours->displacement))
 		return false;
