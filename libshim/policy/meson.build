@@ -15,8 +15,13 @@ libshim_sources += files(
   'origin_rust.c',
   'origin_symbols.c',
   'probe.c',
+  'problem.c',
   'relink.c',
   'relink_origins.c',
+  'require_sframe.c',
+  'require_symbols.c',
   'settings.c',
+  'stable_name.c',
+  'startup_code.c',
   'suggest.c',
 )

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/strlist.h"
+#include "policy/requirements.h"
 #include "verify/verify.h"
 
 enum status {
@@ -20,7 +22,18 @@ struct checked_file {
 	const char *cause;         /* of STATUS_UNVERIFIED or STATUS_ERROR */
 	const struct image *image; /* NULL if it could not be read as ELF */
 	struct verification verification;
+	struct problems problems;
+	struct sframe_summary sframe;
+	const char *member;              /* its path in a directory or archive, or NULL */
+	const struct strlist *libraries; /* the paths of those that it loads, or NULL */
+	const bool *in_baseline;         /* for each finding; NULL without a baseline */
+	size_t baseline_count;           /* violations and problems that the baseline accepts */
 };
+
+static inline bool finding_in_baseline(const struct checked_file *file, size_t index)
+{
+	return file->in_baseline && file->in_baseline[index];
+}
 
 const char *status_name(enum status status);
 
@@ -29,6 +42,13 @@ void findings_write_json(FILE *out, const struct checked_file *file);
 
 /* A summary line, then the findings: no more than `most` of them. */
 void findings_write_text(FILE *out, const struct checked_file *file, size_t most);
+
+/* The findings and problems alone. What a baseline accepts is shown only if `most` is SIZE_MAX. */
+void findings_write_details(FILE *out, const struct checked_file *file, size_t most);
+
+/* Each problem on a line that starts with `indent`, but no more than `most` functions. */
+void findings_write_problems(FILE *out, const struct problems *problems, const char *indent,
+			     size_t most);
 
 /* `name+0x1c`, or the address where there is no name. */
 void findings_write_place(FILE *out, const struct image *image, const char *name, uint64_t start,

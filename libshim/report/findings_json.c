@@ -16,7 +16,8 @@ const char *status_name(enum status status)
 	return names[status];
 }
 
-static void write_function(FILE *out, const struct image *image, const struct finding *finding)
+static void write_function(FILE *out, const struct image *image, const struct finding *finding,
+			   bool in_baseline)
 {
 	const struct section *section = image_object_section_at(image, finding->address);
 	const uint64_t base = section ? section->address : 0;
@@ -33,7 +34,44 @@ static void write_function(FILE *out, const struct image *image, const struct fi
 		fprintf(out, ", \"reason\": \"%s\"", reason_name(finding->reason));
 	if (finding->verdict == VERDICT_VIOLATION || finding->verdict == VERDICT_UNKNOWN)
 		fprintf(out, ", \"at\": \"0x%" PRIx64 "\"", finding->at - base);
-	putc('}', out);
+	fputs(in_baseline ? ", \"baseline\": true}" : "}", out);
+}
+
+static void write_problem(FILE *out, const struct problem *problem)
+{
+	fprintf(out, "{\"kind\": \"%s\", \"message\": ", problem_name(problem->kind));
+	escape_json(out, problem->message);
+	if (problem->kind == PROBLEM_SFRAME_UNCOVERED) {
+		fputs(", \"name\": ", out);
+		escape_json(out, problem->function);
+		fprintf(out, ", \"address\": \"0x%" PRIx64 "\"", problem->address);
+	}
+	fputs(problem->is_accepted ? ", \"baseline\": true}" : "}", out);
+}
+
+/* The fields that only some options and inputs give. */
+static void write_extras(FILE *out, const struct checked_file *file)
+{
+	if (file->member) {
+		fputs(", \"member\": ", out);
+		escape_json(out, file->member);
+	}
+	if (file->sframe.version)
+		fprintf(out, ",\n  \"sframe\": {\"version\": %u, \"entries\": %zu, \"rows\": %zu}",
+			file->sframe.version, file->sframe.entries, file->sframe.rows);
+	if (file->libraries) {
+		fputs(",\n  \"libraries\": [", out);
+		for (size_t i = 0; i < file->libraries->count; i++) {
+			fputs(i ? ", " : "", out);
+			escape_json(out, file->libraries->items[i]);
+		}
+		putc(']', out);
+	}
+	for (size_t i = 0; i < file->problems.count; i++) {
+		fputs(i ? ",\n    " : ",\n  \"problems\": [\n    ", out);
+		write_problem(out, &file->problems.items[i]);
+	}
+	fputs(file->problems.count ? "]" : "", out);
 }
 
 void findings_write_json(FILE *out, const struct checked_file *file)
@@ -49,6 +87,7 @@ void findings_write_json(FILE *out, const struct checked_file *file)
 		fputs(", \"cause\": ", out);
 		escape_json(out, file->cause);
 	}
+	write_extras(out, file);
 	fputs(",\n  \"counts\": {", out);
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		fprintf(out, "%s\"%s\": %zu", verdict ? ", " : "", verdict_name(verdict),
@@ -56,7 +95,8 @@ void findings_write_json(FILE *out, const struct checked_file *file)
 	fputs("},\n  \"functions\": [", out);
 	for (size_t i = 0; i < verification->findings.count; i++) {
 		fputs(i ? ",\n    " : "\n    ", out);
-		write_function(out, file->image, &verification->findings.items[i]);
+		write_function(out, file->image, &verification->findings.items[i],
+			       finding_in_baseline(file, i));
 	}
 	fputs("]}", out);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/strlist.h"
+#include "base/text.h"
 #include "elf/source_lines.h"
 #include "report/demangle.h"
 #include "report/escape.h"
@@ -43,6 +43,8 @@ static void write_summary(FILE *out, const struct checked_file *file)
 			verdict == VERDICT_VIOLATION && counts[verdict] > 1 ? "s" : "");
 		separator = ", ";
 	}
+	if (file->baseline_count)
+		fprintf(out, "; %zu in the baseline", file->baseline_count);
 	putc('\n', out);
 }
 
@@ -65,20 +67,58 @@ static void write_finding(FILE *out, const struct image *image, const struct fin
 	putc('\n', out);
 }
 
-void findings_write_text(FILE *out, const struct checked_file *file, size_t most)
+void findings_write_problems(FILE *out, const struct problems *problems, const char *indent,
+			     size_t most)
+{
+	AUTO(strlist_clear) struct strlist names = { 0 };
+	size_t uncovered = 0;
+
+	for (size_t i = 0; i < problems->count; i++) {
+		const struct problem *problem = &problems->items[i];
+
+		if (problem->is_accepted && most != SIZE_MAX)
+			continue;
+		if (problem->kind != PROBLEM_SFRAME_UNCOVERED) {
+			fputs(indent, out);
+			escape_text(out, problem->message);
+			putc('\n', out);
+		} else if (uncovered++ < most) {
+			strlist_take(&names, problem->function
+						     ? text_copy(problem->function)
+						     : text_format("0x%" PRIx64, problem->address));
+		}
+	}
+	demangle_names(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		fputs(indent, out);
+		escape_text(out, names.items[i]);
+		fputs(": no SFrame entry\n", out);
+	}
+	if (uncovered > names.count)
+		fprintf(out, "%s%s%zu %s no SFrame entry\n", indent, names.count ? "and " : "",
+			uncovered - names.count, names.count ? "more with" : "functions have");
+}
+
+void findings_write_details(FILE *out, const struct checked_file *file, size_t most)
 {
 	const struct verification *verification = &file->verification;
 	ARRAY_OF(const struct finding *) shown = { 0 };
 	AUTO(strlist_clear) struct strlist names = { 0 };
+	size_t left_out = 0;
 
-	write_summary(out, file);
+	findings_write_problems(out, &file->problems, "  ", most);
 	/* Violations first, so that a short list still shows why the file fails. */
 	for (unsigned pass = 0; pass < 2; pass++) {
-		for (size_t i = 0; i < verification->findings.count && shown.count < most; i++) {
+		for (size_t i = 0; i < verification->findings.count; i++) {
 			const struct finding *finding = &verification->findings.items[i];
 
-			if ((finding->verdict == VERDICT_VIOLATION) != (pass == 0))
+			if ((finding->verdict == VERDICT_VIOLATION) != (pass == 0) ||
+			    (finding_in_baseline(file, i) && most != SIZE_MAX))
 				continue;
+			if (shown.count == most) {
+				left_out++;
+				continue;
+			}
 			ARRAY_PUSH(&shown, finding);
 			strlist_add(&names, finding->name ? finding->name : "");
 		}
@@ -88,8 +128,13 @@ void findings_write_text(FILE *out, const struct checked_file *file, size_t most
 	AUTO(source_lines_close) struct source_lines *lines = source_lines_open(file->image);
 	for (size_t i = 0; i < shown.count; i++)
 		write_finding(out, file->image, shown.items[i], names.items[i], lines);
-	if (shown.count < verification->findings.count)
-		fprintf(out, "  and %zu more; --all lists every function\n",
-			verification->findings.count - shown.count);
+	if (left_out)
+		fprintf(out, "  and %zu more; --all lists every function\n", left_out);
 	free(shown.items);
+}
+
+void findings_write_text(FILE *out, const struct checked_file *file, size_t most)
+{
+	write_summary(out, file);
+	findings_write_details(out, file, most);
 }

@@ -7,4 +7,5 @@ libshim_sources += files(
   'link_advice.c',
   'link_report.c',
   'log.c',
+  'sarif.c',
 )

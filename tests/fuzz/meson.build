@@ -1,4 +1,4 @@
-foreach target : ['code', 'config', 'elf', 'go_table', 'response_file']
+foreach target : ['code', 'config', 'elf', 'go_table', 'response_file', 'sframe']
   name = 'fuzz_' + target
   if get_option('fuzz')
     executable(name, name + '.c', dependencies: libshim, link_args: '-fsanitize=fuzzer')

@@ -13,7 +13,7 @@ static const char *const lto_cause =
 
 struct source {
 	const struct checker *checker;
-	const char *path;
+	struct check_input input;
 	size_t members;
 };
 
@@ -57,7 +57,7 @@ static bool apply_exemptions(const struct source *source, struct checked_file *f
 	if (!aliases_open(&aliases, file->image, error))
 		return false;
 
-	AUTO_FREE char *output = path_absolute(config->directory, source->path);
+	AUTO_FREE char *output = path_absolute(config->directory, source->input.place);
 	for (size_t i = 0; i < verification->findings.count; i++) {
 		struct finding finding = verification->findings.items[i];
 		struct exempt_subject subject = aliases_subject(&aliases, finding.address, output);
@@ -85,16 +85,35 @@ static void set_status(struct checked_file *file)
 {
 	const size_t *counts = file->verification.counts;
 
-	file->status = counts[VERDICT_VIOLATION] ? STATUS_FAIL : STATUS_PASS;
+	file->status =
+		counts[VERDICT_VIOLATION] || file->problems.count ? STATUS_FAIL : STATUS_PASS;
 	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_EXEMPT] +
-		    counts[VERDICT_VIOLATION] !=
-	    0)
+			    counts[VERDICT_VIOLATION] !=
+		    0 ||
+	    file->problems.count)
 		return;
 	file->status = STATUS_UNVERIFIED;
 	if (counts[VERDICT_UNKNOWN] != 0)
 		file->cause = "none of its code could be judged";
 	else
 		file->cause = has_lto_section(file->image) ? lto_cause : "it holds no code";
+}
+
+static bool check_requirements(const struct checker *checker, struct checked_file *file,
+			       struct error *error)
+{
+	size_t functions = 0;
+
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		functions += file->verification.counts[verdict];
+	if (functions == 0)
+		return true;
+	if (checker->requires_symbols && !require_symbols(file->image, &file->problems, error))
+		return false;
+	/* Startup code alone, as in crt1.o, has nothing that a table must cover. */
+	return !checker->requires_sframe ||
+	       functions == file->verification.counts[VERDICT_EXEMPT] ||
+	       require_sframe(file->image, &file->sframe, &file->problems, error);
 }
 
 static void check_elf(const struct source *source, const char *name, struct bytes bytes)
@@ -115,19 +134,20 @@ static void check_elf(const struct source *source, const char *name, struct byte
 
 	file.cause = check_obstacle(&image);
 	if (!file.cause && verify_image(&image, checker->options, &file.verification, &error) &&
-	    apply_exemptions(source, &file, &error))
+	    check_requirements(checker, &file, &error) && apply_exemptions(source, &file, &error))
 		set_status(&file);
 	if (error.message)
 		report_cause(checker, name, STATUS_ERROR, error.message);
 	else
 		checker->report(checker->context, &file);
 	verification_clear(&file.verification);
+	problems_clear(&file.problems);
 }
 
 static bool check_member(void *context, const char *member, struct bytes bytes, struct error *error)
 {
 	struct source *source = context;
-	AUTO_FREE char *name = text_format("%s(%s)", source->path, member);
+	AUTO_FREE char *name = text_format("%s(%s)", source->input.name, member);
 
 	(void)error;
 	source->members++;
@@ -139,16 +159,29 @@ static bool check_member(void *context, const char *member, struct bytes bytes, 
 	return true;
 }
 
+void check_bytes(const struct checker *checker, struct check_input input)
+{
+	AUTO(error_clear) struct error error = { 0 };
+	struct source source = { .checker = checker, .input = input };
+
+	if (!archive_has_magic(input.bytes))
+		check_elf(&source, input.name, input.bytes);
+	else if (!input.disk_path && bytes_start_with(input.bytes, "!<thin>"))
+		report_cause(checker, input.name, STATUS_UNVERIFIED,
+			     "it is a thin archive, whose members are files of their own");
+	else if (!archive_walk(input.bytes, input.disk_path, check_member, &source, &error))
+		report_cause(checker, input.name, STATUS_ERROR, error.message);
+	else if (source.members == 0)
+		report_cause(checker, input.name, STATUS_UNVERIFIED, "the archive is empty");
+}
+
 void check_path(const struct checker *checker, const char *path)
 {
 	AUTO(error_clear) struct error error = { 0 };
 	AUTO(mapped_file_close) struct mapped_file file = { 0 };
-	struct source source = { .checker = checker, .path = path };
 
-	if (mapped_file_open(&file, path, &error) && !archive_has_magic(file.bytes))
-		check_elf(&source, path, file.bytes);
-	else if (error.message || !archive_walk(file.bytes, path, check_member, &source, &error))
+	if (mapped_file_open(&file, path, &error))
+		check_bytes(checker, (struct check_input){ path, path, path, file.bytes });
+	else
 		report_cause(checker, path, STATUS_ERROR, error.message);
-	else if (source.members == 0)
-		report_cause(checker, path, STATUS_UNVERIFIED, "the archive is empty");
 }

@@ -12,6 +12,7 @@ static const struct {
 	enum exit_status (*run)(int argc, char **argv);
 } commands[] = {
 	{ "scan", scan_main },
+	{ "run", run_main },
 	{ "explain", explain_main },
 };
 

@@ -1,0 +1,37 @@
+/* Reads the bytes of an SFrame section, versions 1 to 3, little-endian. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+struct sframe_entry {
+	uint64_t address;
+	uint32_t size;
+	uint32_t row_count;
+};
+
+struct sframe {
+	ARRAY_OF(struct sframe_entry) entries; /* in the section's order */
+	size_t piece_count; /* tables in the section, each with a header of its own */
+	uint8_t version;    /* of the first piece, as are the next two */
+	uint8_t abi;
+	bool claims_sorted;
+};
+
+struct sframe_source {
+	struct bytes bytes;
+	uint64_t address;
+	/*
+	 * An assembler counts each start from its own field, whatever the header says. Only a
+	 * linker that knows the format changes that.
+	 */
+	bool as_assembled;
+};
+
+/* Checks every header, entry and row. Clear the table either way. */
+bool sframe_parse(struct sframe *table, struct sframe_source source, struct error *error);
+void sframe_clear(struct sframe *table);
+
+/* What the first header says, without reading further: version 0 if there is none. */
+uint8_t sframe_version(struct bytes bytes);
+bool sframe_claims_sorted(struct bytes bytes);

@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# Directories, tar files and packages, whole and damaged.
+# shellcheck source=tests/audit/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+make_root() {
+	place good root/usr/lib/good.so
+	place bad root/usr/lib/bad.so
+	ln root/usr/lib/bad.so root/usr/lib/twin.so
+	ln -s bad.so root/usr/lib/link.so
+	echo notes | gzip >root/usr/notes.gz
+	echo notes >root/usr/README.deb
+}
+ROOT_STATUSES="usr/lib/bad.so=fail usr/lib/twin.so=fail usr/lib/good.so=pass"
+
+@test "a directory gives a row for each file, worst first, and a total" {
+	make_root
+	for i in 1 2; do echo ".type f$i, @function; f$i: call *%rax; ret"; done | as -o worst.o
+	ar rc root/worst.a worst.o
+	mkfifo root/pipe
+	run -1 fpcheck root/
+	same "$(awk '/root/ { print $1, $2, $5 }' <<<"$output" | xargs)" \
+		"fail 2 root/worst.a fail 1 root/usr/lib/bad.so fail 1 root/usr/lib/twin.so pass 0 root/usr/lib/good.so"
+	same "${lines[-2]}" "4 files: 1 pass, 3 fail, 0 unverified"
+	[[ ${lines[-1]} == *" functions: 4 violations, 0 unknown" ]]
+	same "$(report '.files[0] | del(.path, .member)' root)" "$(report '.files[0] | del(.path)' worst.o)"
+	run -1 fpcheck --all root
+	[[ $output == *"parse+0x"*": call without a frame"* ]]
+}
+
+@test "a tar file gives its directory's result, however it is compressed, and from a pipe" {
+	make_root
+	same "$(statuses root)" "$ROOT_STATUSES"
+	for compressor in cat gzip zstd xz bzip2; do
+		tar -c -C root . | "$compressor" >packed
+		same "$(results packed)" "$(results root)"
+	done
+	same "$(tar -cz -C root . | results -)" "$(results root)"
+	same "$(report '.files[0].path' packed)" "packed(usr/lib/bad.so)"
+}
+
+@test "a .deb and an .rpm give the files that they install" {
+	make_root
+	cat >app.spec <<-SPEC
+		Name: app
+		Version: 1
+		Release: 1
+		Summary: test
+		License: MIT
+		AutoReqProv: no
+		%description
+		%install
+		cp -a $PWD/root/usr %{buildroot}
+		%files
+		/usr/*
+	SPEC
+	for payload in w1.gzdio w1.zstdio; do
+		rpmbuild --quiet -bb -D "_topdir $PWD/rpm" -D "_dbpath $PWD/db" -D "_binary_payload $payload" \
+			-D '__os_install_post %nil' -D '_build_id_links none' app.spec
+		same "$(results rpm/RPMS/*/app-*.rpm)" "$(results root)"
+	done
+	mkdir -m 755 root/DEBIAN dist
+	printf 'Package: app\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: test\n' >root/DEBIAN/control
+	for compressor in xz zstd; do
+		dpkg-deb -Z$compressor -z1 -b root dist/app.deb
+		same "$(results dist/app.deb)" "$(results root)"
+	done
+	same "$(report '.files[0].path' dist)" "dist/app.deb(usr/lib/bad.so)"
+	head -c -200 dist/app.deb >cut.deb
+	run -2 fpcheck cut.deb
+}
+
+@test "a damaged member is reported, and the rest is still checked" {
+	head -c 3000 good >cut.so
+	tar -cf app.tar cut.so bad good
+	run -2 fpcheck app.tar
+	[[ $output == *"app.tar(cut.so): truncated ELF file"* ]]
+	same "$(statuses app.tar)" "cut.so=error bad=fail good=pass"
+
+	tar -cf header.tar good parse.c bad
+	printf XXXX | dd of=header.tar bs=1 seek=$((($(stat -c %s good) + 1023) / 512 * 512 + 148)) conv=notrunc status=none
+	same "$(statuses header.tar)" "header.tar=error bad=fail good=pass"
+
+	tar -cf - good bad | head -c $(($(stat -c %s good) + 4000)) >short.tar
+	[[ $(statuses short.tar) == *"short.tar(bad)=error good=pass" ]]
+	tar -czf - good | head -c -100 >short.tgz
+	run -2 fpcheck short.tgz
+	[[ $output == *"short.tgz"*"truncated"* ]]
+}
+
+@test "nothing to check exits with 2" {
+	mkdir empty
+	tar -cf sources.tar parse.c
+	for path in empty sources.tar; do
+		run -2 fpcheck "$path"
+		[[ $output == *"no ELF file was found"* ]]
+	done
+	gzip parse.c
+	run -2 fpcheck parse.c.gz
+	[[ $output == *"cannot be read as a tar file, a package or an image"* ]]
+	same "$(statuses empty missing good)" "missing=error good=pass"
+}
+
+@test "paths and links stay inside an archive or a directory" {
+	make_tar app.tar ../../up=good /absolute=good "out->$PWD" out/through=good "leak->$PWD/bad" loop-\>loop
+	same "$(statuses app.tar | tr ' ' '\n' | sort)" \
+		"$(printf '%s=pass\n' absolute "${PWD#/}/through" up | sort)"
+	[[ ! -e through ]]
+	make_tar hard.tar good=good "leak=>$PWD/bad"
+	run -2 fpcheck hard.tar
+	[[ $output == *"hard link to a file that is not there"* ]]
+	place good root/good
+	ln -s "$PWD/bad" root/file
+	ln -s .. root/directory
+	ar rcT root/thin.a bad
+	same "$(statuses root)" "thin.a=unverified good=pass"
+}
+
+@test "sizes and nesting past the limits are refused" {
+	make_tar large.tar good=good huge=good:$((4 * 2 ** 30 + 1))
+	run -2 fpcheck large.tar
+	[[ $output == *"large.tar(huge): it is larger than the limit of 4 GiB"* ]]
+	make_tar bomb.tar zeros=parse.c:$((2 ** 50))
+	run -2 fpcheck bomb.tar
+	[[ $output == *"it unpacks to more than 4 GiB"* ]]
+	make_tar name.tar "$(printf %05000d 0)=good"
+	run -2 fpcheck name.tar
+	[[ $output == *"longer than the limit of 4096 bytes"* ]]
+	cp good 0.tar
+	for depth in 1 2 3 4 5; do tar -cf $depth.tar $((depth - 1)).tar; done
+	run -0 fpcheck 4.tar
+	run -2 fpcheck 5.tar
+	[[ $output == *"nested deeper than the limit of 4"* ]]
+}
+
+@test "names from an archive stay text" {
+	make_tar app.tar $'a\033[2J"\n\377[x](y)=bad'
+	run -1 fpcheck app.tar
+	[[ $output == *'app.tar(a\x1b[2J"\x0a\xff[x](y))'* ]]
+	same "$(report '.files[0].member' app.tar)" $'a\033[2J"\n\xef\xbf\xbd[x](y)'
+	run -1 fpcheck --format=sarif app.tar
+	[[ $(jq -r '.runs[0].results[0].message.text' <<<"$output") == *$'\xbd''\[x\](y)): parse: '* ]]
+	run -0 fpcheck --write-baseline=known.json app.tar
+	run -0 fpcheck --baseline=known.json app.tar
+}
+
+@test "a terminal gets a progress bar and colour, unless NO_COLOR is set" {
+	make_root
+	run -1 env TERM=xterm script -qec 'fpcheck root' /dev/null </dev/null
+	[[ $output == *"% of "*$'\033[31mfail'* ]]
+	run -1 env TERM=xterm NO_COLOR=1 script -qec 'fpcheck root' /dev/null </dev/null
+	[[ $output == *fail* && $output != *$'\033[3'* ]]
+	run -1 env TERM=xterm fpcheck root
+	[[ $output != *[$'\033\r']* ]]
+}

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# The gates for CI: symbols, baselines and SARIF.
+# shellcheck source=tests/audit/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+# frameless NAME...: an object in which each function makes a call without a frame.
+frameless() {
+	printf '.type %s, @function\n' "$@" >functions.s
+	printf '%s: call *%%rax; ret\n' "$@" >>functions.s
+	as functions.s -o app.o
+}
+
+@test "--require-symbols fails a file whose functions lost their names" {
+	gcc "${FRAMES[@]}" main.c parse.c -o app
+	strip --strip-debug app
+	run -0 fpcheck --require-symbols app
+	strip app good
+	run -0 fpcheck app
+	run -1 fpcheck --require-symbols app
+	[[ $output == *"it was stripped: 2 of 2 functions have no symbol"* ]]
+	same "$(report '.files[0].problems[].kind' --require-symbols app)" no-symbols
+	# Its one function is exported, so a profiler can still name it.
+	run -0 fpcheck --require-symbols good
+}
+
+@test "a baseline outlives a rebuild, and only what is new fails" {
+	place bad one/lib/libparse.so.1.0
+	run -0 fpcheck --write-baseline known.json one
+	same "$(jq -c . known.json)" '{"baseline":1,"files":{"lib/libparse.so":{"frames":{"parse":1}}}}'
+	mkdir -p two/lib
+	echo 'int before(int n) { return n * 7; }' | gcc -O1 -shared -fPIC -xc - parse.c -o two/lib/libparse.so.1.1
+	tar -czf two.tgz -C two .
+	run -0 fpcheck --baseline known.json two.tgz
+	[[ $output == *"1 in the baseline"* ]]
+	gcc -O2 -shared -fPIC main.c parse.c -o two/lib/libparse.so.1.1
+	run -1 fpcheck --baseline known.json two
+	[[ $output == *"  main+0x"* && $output != *"  parse+0x"* ]]
+	same "$(report '[.files[0].functions[] | "\(.name)=\(.baseline)"] | sort | join(" ")' --baseline known.json two)" \
+		"main=null parse=true"
+	place bad one/lib/other.so
+	run -1 fpcheck --baseline known.json one
+}
+
+@test "a baseline ignores clones' suffixes and Rust's hashes, but counts" {
+	frameless f.part.0 g main.a _ZN3app4work17h0123456789abcdefE _RNvCs1a2B3c4D5e6_3app4work
+	run -0 fpcheck --write-baseline known.json app.o
+	frameless f.isra.3.cold g.llvm.123 main.a _ZN3app4work17hfedcba9876543210E _RNvCsZ9y8X7w6V5_3app4work
+	run -0 fpcheck --baseline known.json app.o
+	for new in main.b 'g g.part.1' _ZN3app4rest17h0123456789abcdefE _RNvCs1a2B3c4D5e6_3app4rest; do
+		# shellcheck disable=SC2086 # one or two names
+		frameless $new
+		run -1 fpcheck --baseline known.json app.o
+	done
+}
+
+@test "a baseline holds the other gates too" {
+	run -0 fpcheck --sframe --write-baseline known.json good
+	run -0 fpcheck --sframe --baseline known.json good
+	cp bad good
+	run -1 fpcheck --sframe --baseline known.json good
+}
+
+@test "a bad baseline is an error, and an incomplete check leaves the old one" {
+	for case in '{|line 1' '[]|not a baseline' '{"baseline": 2}|has version 2' \
+		'{"baseline": 1, "files": {"bad": {"frames": []}}}|does not hold counts'; do
+		printf %s "${case%|*}" >known.json
+		run -2 fpcheck --baseline known.json bad
+		[[ $output == *"baseline known.json: "*"${case#*|}"* ]]
+	done
+	run -2 fpcheck --baseline missing.json bad
+	echo old >known.json
+	run -2 fpcheck --write-baseline known.json bad missing
+	same "$(cat known.json*)" old
+	run -2 fpcheck --write-baseline no/such/known.json bad
+	[[ $output == *"cannot write no/such/known.json"* ]]
+}
+
+@test "SARIF has rules, locations, fingerprints, suppressions and errors" {
+	strip bad -o 'a b#'
+	run -0 fpcheck --write-baseline known.json bad
+	run -2 --separate-stderr fpcheck --format=sarif --baseline known.json bad 'a b#' missing
+	jq -e '.version == "2.1.0" and (.runs[0] |
+		([.results[].ruleId] - [.tool.driver.rules[].id] == []) and
+		([.results[].suppressions | length] == [1, 0]) and
+		(.results[0] | .ruleId == "call-without-frame" and .level == "error" and
+			(.partialFingerprints["function/v1"] | length == 16) and
+			(.locations[0].physicalLocation | .region.startLine == 1 and
+				(.artifactLocation.uri | endswith("parse.c")))) and
+		(.results[1].locations[0].physicalLocation | .artifactLocation.uri == "a%20b%23" and
+			.address.absoluteAddress > 0) and
+		(.invocations[0] | .executionSuccessful == false and
+			(.toolExecutionNotifications[0].message.text | startswith("missing: "))))' <<<"$output"
+	run -0 fpcheck --format=sarif good
+	jq -e '.runs[0] | .results == [] and .invocations[0].executionSuccessful' <<<"$output"
+}

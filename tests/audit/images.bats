@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Container images, from buildah and from layers made to order.
+# shellcheck source=tests/audit/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+buildah() {
+	command buildah --root "$PWD/storage" --runroot "$PWD/run" --storage-driver vfs "$@"
+}
+
+# make_image DIR LAYER...: an OCI layout, whose digests need not be true.
+make_image() {
+	local layer digest layers=()
+	mkdir -p "$1/blobs/sha256"
+	for layer in "${@:2}"; do
+		digest=$(sha256sum <"$layer" | cut -c -64)
+		cp "$layer" "$1/blobs/sha256/$digest"
+		layers+=("sha256:$digest")
+	done
+	echo '{"imageLayoutVersion": "1.0.0"}' >"$1/oci-layout"
+	echo '{"config": {"Env": ["LD_LIBRARY_PATH=/opt/lib"]}}' >"$1/blobs/sha256/$(printf %064d 1)"
+	jq -n --arg config "sha256:$(printf %064d 1)" '{config: {digest: $config},
+		layers: [{digest: $ARGS.positional[]}]}' --args "${layers[@]}" >"$1/blobs/sha256/$(printf %064d 2)"
+	printf '{"manifests": [{"digest": "sha256:%064d"}]}' 2 >"$1/index.json"
+}
+
+@test "each form of an image from buildah gives the result of its root" {
+	container=$(buildah from scratch)
+	root=$(buildah mount "$container")
+	place bad "$root"/{bin/deleted,bin/replaced,bin/kept,old/inside}
+	buildah commit -q "$container" lower
+	container=$(buildah from --pull-never lower)
+	root=$(buildah mount "$container")
+	rm -r "$root"/{bin/deleted,bin/replaced,old}
+	place good "$root/bin/replaced"
+	buildah commit -q "$container" upper
+	buildah push -q upper docker-archive:docker.tar
+	buildah push -q upper oci-archive:oci.tar
+	mkdir dist
+	buildah push -q --compression-format zstd upper oci:dist/layout
+	gzip -k docker.tar
+
+	same "$(tar -xOf docker.tar manifest.json | jq '.[0].Layers | length')" 2
+	same "$(statuses "$root")" "bin/kept=fail bin/replaced=pass"
+	for image in docker.tar docker.tar.gz oci.tar dist/layout dist; do
+		same "$(results "$image")" "$(results "$root")"
+	done
+}
+
+@test "whiteouts hide only lower layers, and layers write through links" {
+	make_tar 1.tar opaque/old=bad gone/deep/file=bad usr/lib/swapped=bad lib-\>usr/lib first=bad second=\>first turned/file=bad
+	make_tar 2.tar opaque/new=good opaque/.wh..wh..opq .wh.gone lib/swapped=good first=good .wh.first turned=good
+	make_tar 3.tar
+	make_image image 1.tar 2.tar 3.tar
+	same "$(statuses image)" "second=fail first=pass opaque/new=pass turned=pass usr/lib/swapped=pass"
+}
+
+@test "each image of an index is checked under its platform's name" {
+	make_tar 1.tar app=good
+	make_tar 2.tar app=bad
+	make_image image 1.tar
+	mv "image/blobs/sha256/$(printf %064d 2)" "image/blobs/sha256/$(printf %064d 3)"
+	make_image image 2.tar
+	printf '{"manifests": [{"digest": "sha256:%064d", "platform": {"architecture": "amd64"}},
+		{"digest": "sha256:%064d", "platform": {"architecture": "arm64"}}, {"digest": "sha256:%064d"}]}' \
+		2 3 4 >"image/blobs/sha256/$(printf %064d 4)"
+	printf '{"manifests": [{"digest": "sha256:%064d"}]}' 4 >image/index.json
+	same "$(report '[.files[] | .path, .status] | join(" ")' image)" "image[amd64](app) fail image[arm64](app) pass"
+}
+
+@test "an image with a missing or damaged part never passes" {
+	make_tar 1.tar app=good
+	make_image image 1.tar parse.c
+	run -2 fpcheck image
+	[[ $output == *"it is not a tar file"*"pass "*"image(app)"* ]]
+	rm "image/blobs/sha256/$(sha256sum <parse.c | cut -c -64)"
+	run -2 fpcheck image
+	[[ $output == *"layer blobs/sha256/"*": it is missing"* ]]
+	echo '{' >image/index.json
+	run -2 fpcheck image
+	[[ $output == *"index index.json: "* ]]
+	echo '[{"Config": "c", "Layers": ["../1.tar"]}]' | place /dev/stdin saved/manifest.json
+	run -2 fpcheck saved
+	[[ $output == *"layer ../1.tar: it is missing"* ]]
+}
+
+@test "--deps looks inside the image, with the image's LD_LIBRARY_PATH" {
+	cp bad libparse.so
+	gcc "${FRAMES[@]}" main.c -L. -lparse -Wl,--dynamic-linker=/lib/ld.so -o app
+	make_tar 1.tar bin/app=app opt/lib/libparse.so=bad usr/lib/libparse.so=good usr/lib/ld.so=good lib-\>usr/lib
+	make_tar 2.tar usr/lib/real=good usr/lib/libc.so.6-\>/lib/real
+	make_image image 1.tar 2.tar
+	same "$(report '.files[].libraries // empty | join(" ")' --deps image)" \
+		"image(usr/lib/ld.so) image(opt/lib/libparse.so) image(usr/lib/real)"
+	make_image lacking 1.tar
+	run -2 fpcheck --deps lacking
+	[[ $output == *"lacking(bin/app): its library libc.so.6 was not found"* ]]
+}

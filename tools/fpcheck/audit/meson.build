@@ -1,0 +1,17 @@
+audit_sources = files(
+  'audit.c',
+  'container.c',
+  'content.c',
+  'gather.c',
+  'loader.c',
+  'loader_cache.c',
+  'loader_search.c',
+  'pool.c',
+  'progress.c',
+  'ranking.c',
+  'sniff.c',
+  'stream.c',
+  'table.c',
+  'tree.c',
+  'unpack.c',
+)
