@@ -1,6 +1,7 @@
 cmocka = dependency('cmocka')
 
 subdir('bench')
+subdir('audit')
 subdir('fuzz')
 subdir('verify')
 subdir('unit')

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "run/compiler_facts.h"
+#include "sframe.h"
 
 void cc_prepare(const struct wrapper *wrapper, const struct cc_command *command,
 		struct target target, const struct exemption *exemption, struct rewrite *rewrite)
@@ -16,6 +17,7 @@ void cc_prepare(const struct wrapper *wrapper, const struct cc_command *command,
 		.linker = keeps_symbols ? LD_EDIT_KEEP_SYMBOLS : LD_EDIT_NOTHING,
 		/* Or its code would be inlined into functions that are not exempt. */
 		.no_lto = exemption != NULL,
+		.extra = sframe_options(wrapper, command),
 	};
 
 	cc_rewrite(command, edits, rewrite);
@@ -96,6 +98,8 @@ bool cc_main(struct wrapper *wrapper, struct error *error)
 		setenv(LINK_CLAIM_VARIABLE, LINK_ANY_OUTPUT, 1);
 		return wrapper_pass_through(wrapper, error);
 	}
+	if (!sframe_check_compiler(wrapper, &command, error))
+		return false;
 	if (has_exempt_source && !wrapper->is_probe)
 		return cc_run_with_exempt_sources(wrapper, &command, target, error);
 	return cc_finish(wrapper, &command, target, error);

@@ -1,5 +1,6 @@
 /* fpld: no linker flag can add frames, so it only keeps symbols and verifies. */
 #include "argv/ld_command.h"
+#include "sframe.h"
 #include "wrapper.h"
 
 bool ld_main(struct wrapper *wrapper, struct error *error)
@@ -17,6 +18,8 @@ bool ld_main(struct wrapper *wrapper, struct error *error)
 	wrapper_note_output(wrapper, output);
 	for (size_t i = 0; i < command.inputs.count; i++)
 		wrapper_note_input(wrapper, command.inputs.items[i].name);
+	if (!sframe_check_linker(wrapper, words, error))
+		return false;
 	ld_rewrite(words, keeps_symbols ? LD_EDIT_KEEP_SYMBOLS : LD_EDIT_NOTHING, &rewrite);
 	wrapper_log_rewrite(wrapper, &(struct strlist){ 0 }, &rewrite, NULL);
 	if (command.is_relocatable)

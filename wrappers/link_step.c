@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "report/escape.h"
 #include "report/link_report.h"
+#include "sframe.h"
 #include "wrapper.h"
 
 /* For the signal handler. */
@@ -117,6 +118,8 @@ static void verify(struct wrapper *wrapper, const struct link *link)
 		link_report_write(out, link->output, &result, &wrapper->config);
 	else
 		give_up(wrapper, link->output, error.message, out);
+	if (checked)
+		sframe_check_output(wrapper, link->output, &result, out);
 	if (checked && result.severity == SEVERITY_ERROR)
 		refuse(wrapper, link->output, out);
 	if (buffer && fclose(buffer) == 0)

@@ -10,6 +10,8 @@ fpcc = executable(
   'main.c',
   'messages.c',
   'rustc.c',
+  'sframe_output.c',
+  'sframe_tools.c',
   c_args: strict_warnings + ['-DFPCC_HOST="@0@-linux"'.format(host_machine.cpu_family())],
   link_args: program_link_args,
   dependencies: libshim,

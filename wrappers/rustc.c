@@ -80,6 +80,9 @@ bool rustc_main(struct wrapper *wrapper, struct error *error)
 	if (!target.is_linux)
 		return wrapper_pass_through(wrapper, error);
 
+	if (verifies && command.links && config_flag(&wrapper->config, SETTING_SFRAME))
+		return FAIL(error, "sframe = yes, but rustc cannot emit SFrame; set sframe = no");
+
 	struct rustc_edits edits = {
 		.frame_pointer = target.frame_pointer,
 		.keep_symbols = config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS),

@@ -7,7 +7,6 @@
 static const char *const modes[] = { "enforce", "warn", "inject", "off", NULL };
 static const char *const severities[] = { "ignore", "warning", "error", NULL };
 static const char *const no_or_yes[] = { "no", "yes", NULL };
-static const char *const only_no[] = { "no", NULL };
 
 #define SEVERITY(class, key, fallback)                                                             \
 	[SETTING_SEVERITY +                                                                        \
@@ -17,7 +16,7 @@ const struct setting_spec setting_specs[SETTING_COUNT] = {
 	[SETTING_MODE] = { "fpcc", "mode", "FPCC_MODE", "enforce", modes, RULE_LOCKABLE },
 	[SETTING_KEEP_SYMBOLS] = { "fpcc", "keep-symbols", "FPCC_KEEP_SYMBOLS", "no", no_or_yes,
 				   0 },
-	[SETTING_SFRAME] = { "fpcc", "sframe", "FPCC_SFRAME", "no", only_no, 0 },
+	[SETTING_SFRAME] = { "fpcc", "sframe", "FPCC_SFRAME", "no", no_or_yes, 0 },
 	[SETTING_LOG] = { "fpcc", "log", "FPCC_LOG", "", NULL, RULE_NOT_IN_PROJECT },
 	[SETTING_LOCKED] = { "fpcc", "locked", NULL, "no", no_or_yes, RULE_SYSTEM_ONLY },
 	[SETTING_CC] = { "tools", "cc", "FPCC_CC", "cc", NULL, RULE_NOT_IN_PROJECT },

@@ -1,0 +1,17 @@
+/* `sframe = yes`: asks for the table, refuses tools that cannot make it, and checks the result. */
+#pragma once
+
+#include "wrapper.h"
+
+/* The options to add to a compiler's command, in a list that ends in NULL; or NULL. */
+const char *const *sframe_options(const struct wrapper *wrapper, const struct cc_command *command);
+
+/* These fail before the tool runs, in place of its own message or its silence. */
+bool sframe_check_compiler(const struct wrapper *wrapper, const struct cc_command *command,
+			   struct error *error);
+bool sframe_check_linker(const struct wrapper *wrapper, const struct strlist *words,
+			 struct error *error);
+
+/* Reports on the output's table, and raises the result's severity to match. */
+void sframe_check_output(const struct wrapper *wrapper, const char *output,
+			 struct link_result *result, FILE *out);
