@@ -11,6 +11,7 @@ compiler = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DFPCC_VERSION="@0@"'.format(meson.project_version()),
+  '-DFPCC_HOST="@0@-linux"'.format(host_machine.cpu_family()),
   language: 'c',
 )
 
@@ -34,7 +35,9 @@ program_link_args = get_option('static') ? ['-static'] : []
 subdir('libshim')
 subdir('wrappers')
 subdir('tools/fpcheck')
+subdir('tools/fpenv')
 install_data('config/fpcc.ini', install_dir: get_option('sysconfdir') / 'fpcc')
+install_data('config/profiling.ini', install_dir: get_option('datadir') / 'fpcc')
 
 if get_option('tests')
   subdir('tests')

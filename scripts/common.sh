@@ -47,5 +47,5 @@ build() {
 	ninja -C "$FPCC_BUILD"
 	mkdir -p "$FPCC_BIN"
 	ln -sfr "$FPCC_BUILD"/wrappers/{fpcc,fpc++,fpld,fprustc} "$FPCC_BUILD/tools/fpcheck/fpcheck" \
-		"$FPCC_BIN"
+		"$FPCC_BUILD/tools/fpenv/fpenv" "$FPCC_BIN"
 }

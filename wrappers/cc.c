@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "run/compiler_facts.h"
 #include "sframe.h"
 
@@ -12,12 +13,16 @@ void cc_prepare(const struct wrapper *wrapper, const struct cc_command *command,
 {
 	AUTO(strlist_clear) struct strlist sources = { 0 };
 	const bool keeps_symbols = config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS);
+	const bool is_zig = wrapper->kind == TOOL_ZIG;
+	const enum ld_edit keeping = is_zig ? LD_EDIT_NO_STRIPPING : LD_EDIT_KEEP_SYMBOLS;
+	/* At -Os, zig strips unless it is given -g. */
+	const bool asks_for_symbols = keeps_symbols && is_zig && command->stage == CC_STAGE_LINK;
 	const struct cc_edits edits = {
 		.target = exemption ? (struct target){ 0 } : target,
-		.linker = keeps_symbols ? LD_EDIT_KEEP_SYMBOLS : LD_EDIT_NOTHING,
+		.linker = keeps_symbols ? keeping : LD_EDIT_NOTHING,
 		/* Or its code would be inlined into functions that are not exempt. */
 		.no_lto = exemption != NULL,
-		.extra = sframe_options(wrapper, command),
+		.extra = asks_for_symbols ? TEXTS("-g") : sframe_options(wrapper, command),
 	};
 
 	cc_rewrite(command, edits, rewrite);
@@ -89,15 +94,8 @@ bool cc_main(struct wrapper *wrapper, struct error *error)
 	if (!survey_inputs(wrapper, &command, &has_exempt_source, error) ||
 	    (!command.is_kernel && !compiler_target(&wrapper->tool, &command, &target, error)))
 		return false;
-	if (!target.is_linux) {
-		const struct link_result foreign = { .not_verified =
-							     "its target is not Linux user space" };
-
-		if (command.stage == CC_STAGE_LINK && wrapper_verifies(wrapper))
-			wrapper_log_link(wrapper, &foreign, NULL);
-		setenv(LINK_CLAIM_VARIABLE, LINK_ANY_OUTPUT, 1);
-		return wrapper_pass_through(wrapper, error);
-	}
+	if (!target.is_linux)
+		return wrapper_pass_foreign(wrapper, command.stage == CC_STAGE_LINK, error);
 	if (!sframe_check_compiler(wrapper, &command, error))
 		return false;
 	if (has_exempt_source && !wrapper->is_probe)

@@ -5,10 +5,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "run/cache.h"
 #include "run/self.h"
 #include "wrapper.h"
 
-static const enum setting tool_settings[] = {
+/* Only these kinds have a name of our own, and so can lack a tool. */
+static const enum setting tool_settings[TOOL_LAUNCHER + 1] = {
 	[TOOL_CC] = SETTING_CC,
 	[TOOL_CXX] = SETTING_CXX,
 	[TOOL_LD] = SETTING_LD,
@@ -51,6 +53,41 @@ static char *const *take_programs(struct request *request, char *const *words)
 	return words;
 }
 
+/* The word after any launchers is the tool, even if we do not know its name. */
+static char *const *take_any_compiler(struct request *request, char *const *words)
+{
+	words = take_programs(request, words);
+	if (*words && !request->tool && !strchr("-@", (*words)[0]))
+		request->tool = text_copy(*words++);
+	return words;
+}
+
+/*
+ * As a launcher's shim, we step in front of it: `distcc gcc` becomes `fpcc distcc gcc`. Its own
+ * commands, and compilers that we do not know, are left to it.
+ */
+static char *const *take_after_launcher(struct request *request, const char *launcher,
+					char *const *words)
+{
+	const char *const *own_options =
+		TEXTS("--help", "--version", "--show-*", "--scan-*", "--build-native", "-j");
+	const enum tool_kind next = *words ? tool_name_parse(*words).kind : TOOL_UNKNOWN;
+	const bool implies_cc =
+		*words && next == TOOL_UNKNOWN && !strstr(launcher, "ccache") &&
+		!text_matches_any(*words, own_options) &&
+		((*words)[0] == '-' || cc_input_classify(*words, NULL) != CC_OBJECT);
+
+	if (next == TOOL_UNKNOWN && !implies_cc) {
+		request->kind = TOOL_LAUNCHER;
+		request->tool = text_copy(launcher);
+		return words;
+	}
+	request->kind = TOOL_CC;
+	request->as_shim = false;
+	strlist_add(&request->launchers, launcher);
+	return implies_cc ? words : take_programs(request, words);
+}
+
 /* Like $CC, a setting may be several words, as in "ccache gcc -m32". */
 static void take_setting(struct wrapper *wrapper, struct request *request)
 {
@@ -69,6 +106,8 @@ static void take_setting(struct wrapper *wrapper, struct request *request)
 	request->tool =
 		text_copy(words.count ? words.items[next] : setting_specs[setting].fallback);
 	strlist_extend(&wrapper->typed, &words, next + 1);
+	if (tool_name_parse(request->tool).kind == TOOL_ZIG)
+		request->kind = TOOL_ZIG;
 }
 
 static bool add_launcher(struct wrapper *wrapper, const char *name, struct error *error)
@@ -79,6 +118,22 @@ static bool add_launcher(struct wrapper *wrapper, const char *name, struct error
 		return false;
 	strlist_add(&wrapper->launch, launcher.path);
 	return true;
+}
+
+/* A cache below us sees the final command, so it can share its entries with any other build. */
+static void withdraw_cache_keys(void)
+{
+	static const char *const variables[] = { "CCACHE_EXTRAFILES", "SCCACHE_EXTRAFILES" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *files = getenv(variables[i]);
+		AUTO_FREE char *theirs = files ? cache_keys_without_ours(files) : NULL;
+
+		if (theirs && theirs[0])
+			setenv(variables[i], theirs, 1);
+		else if (theirs && files[0])
+			unsetenv(variables[i]);
+	}
 }
 
 static bool find_programs(struct wrapper *wrapper, struct request *request, struct error *error)
@@ -101,6 +156,9 @@ static bool find_programs(struct wrapper *wrapper, struct request *request, stru
 			return false;
 	}
 
+	if (request->launchers.count)
+		withdraw_cache_keys();
+
 	/* distcc sends the name to other hosts, where our path may mean nothing. */
 	const bool by_name = wrapper->launch.count && tool->is_first_on_path;
 	strlist_add(&wrapper->launch, by_name ? request->tool : tool->path);
@@ -117,7 +175,7 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 		stand_in && rust_linker && text_equal(stand_in, self_invoked_path());
 	const char *called = is_stand_in ? rust_linker : path_base(argv[0]);
 	const struct tool_name name = tool_name_parse(called);
-	const bool is_known = name.kind != TOOL_UNKNOWN && name.kind != TOOL_LAUNCHER;
+	const bool is_known = name.kind != TOOL_UNKNOWN;
 	char *const *rest = argv + 1;
 
 	if (!is_known && !is_stand_in)
@@ -130,8 +188,12 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 		return false;
 	request.kind = is_known ? name.kind : TOOL_CC;
 	request.as_shim = name.family != FAMILY_FPCC;
-	if (request.as_shim)
+	if (request.kind == TOOL_LAUNCHER)
+		rest = take_after_launcher(&request, called, rest);
+	else if (request.as_shim)
 		request.tool = text_copy(called);
+	else if (text_equal(called, TOOL_NAME_LAUNCH))
+		rest = take_any_compiler(&request, rest);
 	else
 		rest = take_programs(&request, rest);
 	if (!request.tool)
@@ -149,6 +211,14 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 enum response_syntax wrapper_syntax(const struct wrapper *wrapper)
 {
 	return wrapper->kind == TOOL_RUSTC ? RESPONSE_LINES : RESPONSE_GNU;
+}
+
+bool wrapper_expand(struct wrapper *wrapper, struct error *error)
+{
+	expansion_clear(&wrapper->expanded);
+	wrapper->expanded = (struct expansion){ 0 };
+	return response_expand(&wrapper->typed, wrapper_syntax(wrapper), PIPES_READ,
+			       &wrapper->expanded, error);
 }
 
 char *wrapper_report_path(const char *stand_in)

@@ -104,7 +104,7 @@ static void deliver(const struct wrapper *wrapper, const char *report, size_t si
 	file_write_all(file >= 0 ? file : STDERR_FILENO, report, size);
 }
 
-static void verify(struct wrapper *wrapper, const struct link *link)
+void wrapper_verify(struct wrapper *wrapper, const struct link *link)
 {
 	AUTO(link_result_clear) struct link_result result = { 0 };
 	AUTO(error_clear) struct error error = { 0 };
@@ -118,6 +118,8 @@ static void verify(struct wrapper *wrapper, const struct link *link)
 		link_report_write(out, link->output, &result, &wrapper->config);
 	else
 		give_up(wrapper, link->output, error.message, out);
+	if (checked && link->advice && result.severity != SEVERITY_IGNORE)
+		fprintf(out, "  note: %s\n", link->advice);
 	if (checked)
 		sframe_check_output(wrapper, link->output, &result, out);
 	if (checked && result.severity == SEVERITY_ERROR)
@@ -161,6 +163,15 @@ static const char *why_not_made(const char *output, const struct stat *before)
 	return NULL;
 }
 
+/* Cargo runs clippy-driver in rustc's place, and all that it links is build scripts and macros. */
+static bool is_under_clippy(void)
+{
+	const char *driver = getenv("RUSTC_WORKSPACE_WRAPPER");
+
+	return driver && getenv("CARGO_CRATE_NAME") &&
+	       text_equal(path_base(driver), "clippy-driver");
+}
+
 bool wrapper_verifies(const struct wrapper *wrapper)
 {
 	const char *claimed = getenv(LINK_CLAIM_VARIABLE);
@@ -168,7 +179,8 @@ bool wrapper_verifies(const struct wrapper *wrapper)
 	if (claimed && (text_equal(claimed, LINK_ANY_OUTPUT) ||
 			(wrapper->output && text_equal(claimed, wrapper->output))))
 		return false;
-	return config_mode(&wrapper->config) <= MODE_WARN && !wrapper->is_probe;
+	return config_mode(&wrapper->config) <= MODE_WARN && !wrapper->is_probe &&
+	       !is_under_clippy();
 }
 
 bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const char *output,
@@ -197,10 +209,27 @@ bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const 
 
 	AUTO(strlist_clear) struct strlist tool = { 0 };
 	strlist_add(&tool, wrapper->tool.path);
-	verify(wrapper, &(struct link){ { &tool, RESPONSE_GNU, &wrapper->scratch },
-					&rewrite->words,
-					driver,
-					output,
-					stdin_copy });
+	if (wrapper->verb)
+		strlist_add(&tool, wrapper->verb);
+
+	const struct link link = {
+		.tool = { &tool, RESPONSE_GNU, &wrapper->scratch },
+		.words = &rewrite->words,
+		.driver = driver,
+		.output = output,
+		.stdin_copy = stdin_copy,
+		.maker = wrapper->kind == TOOL_ZIG ? MADE_BY_ZIG : MADE_BY_LINKER,
+	};
+	wrapper_verify(wrapper, &link);
 	return true;
+}
+
+bool wrapper_pass_foreign(struct wrapper *wrapper, bool links, struct error *error)
+{
+	const struct link_result foreign = { .not_verified = "its target is not Linux user space" };
+
+	if (links && wrapper_verifies(wrapper))
+		wrapper_log_link(wrapper, &foreign, NULL);
+	setenv(LINK_CLAIM_VARIABLE, LINK_ANY_OUTPUT, 1);
+	return wrapper_pass_through(wrapper, error);
 }

@@ -6,11 +6,14 @@
 
 #include "wrapper.h"
 
-static bool (*const mains[])(struct wrapper *, struct error *) = {
-	[TOOL_CC] = cc_main,
-	[TOOL_CXX] = cc_main,
-	[TOOL_LD] = ld_main,
-	[TOOL_RUSTC] = rustc_main,
+static const struct {
+	bool (*main)(struct wrapper *, struct error *);
+	bool reads_response_files; /* whatever its other arguments are */
+} tools[] = {
+	[TOOL_CC] = { cc_main, true },       [TOOL_CXX] = { cc_main, true },
+	[TOOL_LD] = { ld_main, true },       [TOOL_RUSTC] = { rustc_main, true },
+	[TOOL_GO] = { go_main, false },      [TOOL_ZIG] = { zig_main, false },
+	[TOOL_STRIP] = { strip_main, true }, [TOOL_LAUNCHER] = { wrapper_pass_through, false },
 };
 
 static void run_out_of_memory(void)
@@ -25,9 +28,11 @@ static bool wrap(struct wrapper *wrapper, char *const *argv, struct error *error
 		return false;
 	if (config_mode(&wrapper->config) == MODE_OFF)
 		return wrapper_pass_through(wrapper, error);
-	return response_expand(&wrapper->typed, wrapper_syntax(wrapper), PIPES_READ,
-			       &wrapper->expanded, error) &&
-	       mains[wrapper->kind](wrapper, error);
+	if (!tools[wrapper->kind].reads_response_files)
+		strlist_extend(&wrapper->expanded.words, &wrapper->typed, 0);
+	else if (!wrapper_expand(wrapper, error))
+		return false;
+	return tools[wrapper->kind].main(wrapper, error);
 }
 
 static int die_of(int number)

@@ -34,9 +34,8 @@ static char *make_stand_in(struct wrapper *wrapper, const char *linker, struct e
 
 static void put_first_on_path(const char *program)
 {
-	const char *path = getenv("PATH");
 	AUTO_FREE char *directory = path_directory(program);
-	AUTO_FREE char *longer = text_format("%s:%s", directory, path ? path : "/usr/bin:/bin");
+	AUTO_FREE char *longer = text_format("%s:%s", directory, tool_search_path());
 
 	setenv("PATH", longer, 1);
 }
@@ -57,6 +56,34 @@ static void relay_report(const struct wrapper *wrapper, const char *stand_in)
 		wrapper_log_link(wrapper, &unseen, NULL);
 }
 
+/* Newer Cargos say so in the environment. With no /proc to ask, a needless line is the less harm.
+ */
+static bool is_asked_by_cargo(void)
+{
+	AUTO_FREE char *path = text_format("/proc/%d/comm", (int)getppid());
+	AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
+	size_t size = 0;
+	AUTO_FREE char *parent = file < 0 ? NULL : file_read_all(file, &size);
+
+	return getenv("CARGO") || !parent || text_starts_with(parent, "cargo");
+}
+
+/* Cargo rebuilds when the answer to -vV changes, and for no other sign of a wrapper. */
+static bool answer_query(struct wrapper *wrapper, struct error *error)
+{
+	const struct rewrite unchanged = { .words = wrapper->expanded.words };
+	const char *line = config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS)
+				   ? "fpcc: frame pointers and symbols\n"
+				   : "fpcc: frame pointers\n";
+
+	if (!strlist_contains(&wrapper->typed, "-vV") || !is_asked_by_cargo())
+		return wrapper_pass_through(wrapper, error);
+	if (!wrapper_run(wrapper, &unchanged, error))
+		return false;
+	return wrapper->status != 0 || file_write_all(STDOUT_FILENO, line, strlen(line)) ||
+	       FAIL(error, "cannot write rustc's version: %s", strerror(errno));
+}
+
 bool rustc_main(struct wrapper *wrapper, struct error *error)
 {
 	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
@@ -66,7 +93,7 @@ bool rustc_main(struct wrapper *wrapper, struct error *error)
 
 	rustc_command_parse(&command, &wrapper->expanded.words);
 	if (command.is_query)
-		return wrapper_pass_through(wrapper, error);
+		return answer_query(wrapper, error);
 	if (command.output)
 		wrapper_note_output(wrapper, command.output);
 	wrapper_note_input(wrapper, command.source);

@@ -25,6 +25,7 @@ struct wrapper {
 	enum tool_kind kind;
 	struct real_tool tool;
 	struct strlist launch; /* any launchers, then the tool */
+	const char *verb;      /* the last of `launch` if that is not the tool, as in `zig cc` */
 	struct strlist typed;  /* the tool's arguments as they were given */
 	struct expansion expanded;
 	struct scratch scratch;
@@ -39,6 +40,9 @@ struct wrapper {
 bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *error);
 void wrapper_close(struct wrapper *wrapper);
 enum response_syntax wrapper_syntax(const struct wrapper *wrapper);
+
+/* Fills `expanded` from `typed`, reading any response files. */
+bool wrapper_expand(struct wrapper *wrapper, struct error *error);
 
 /* The file beside rustc's stand-in linker through which the report travels. Caller frees. */
 char *wrapper_report_path(const char *stand_in);
@@ -59,6 +63,12 @@ bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const 
 		  const struct cc_command *driver, struct error *error);
 bool wrapper_verifies(const struct wrapper *wrapper);
 
+/* Judges a file that exists, reports on it, and sets `status` if it is refused. */
+void wrapper_verify(struct wrapper *wrapper, const struct link *link);
+
+/* Runs a command whose target is not ours, and logs that if it links. */
+bool wrapper_pass_foreign(struct wrapper *wrapper, bool links, struct error *error);
+
 /* link_pipes.c: returns a descriptor for a copy of the source on stdin, or 0 if there is none. */
 int link_pipes_copy(const struct strlist *words, const struct cc_command *driver);
 
@@ -73,3 +83,7 @@ void wrapper_log_link(const struct wrapper *wrapper, const struct link_result *r
 bool cc_main(struct wrapper *wrapper, struct error *error);
 bool ld_main(struct wrapper *wrapper, struct error *error);
 bool rustc_main(struct wrapper *wrapper, struct error *error);
+bool go_main(struct wrapper *wrapper, struct error *error);
+bool zig_main(struct wrapper *wrapper, struct error *error);
+bool zig_build_main(struct wrapper *wrapper, struct error *error);
+bool strip_main(struct wrapper *wrapper, struct error *error);

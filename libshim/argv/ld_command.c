@@ -19,6 +19,7 @@ enum ld_role {
 	LD_POP_STATE,
 	LD_STRIP_ALL,
 	LD_STRIP_SOME,
+	LD_STRIP_DEBUG,
 	LD_RELOCATABLE,
 	LD_QUERY,
 };
@@ -49,6 +50,7 @@ static const struct ld_options {
 	{ LD_STRIP_ALL, false, TEXTS("s", "strip-all") },
 	{ LD_STRIP_SOME, false, TEXTS("x", "discard-all") },
 	{ LD_STRIP_SOME, true, TEXTS("retain-symbols-file") },
+	{ LD_STRIP_DEBUG, false, TEXTS("S", "strip-debug") },
 	{ LD_RELOCATABLE, false, TEXTS("r", "i", "Ur", "relocatable") },
 	{ LD_QUERY, false, TEXTS("version", "help", "target-help") },
 	{ LD_DIRECTORY, true, TEXTS("library-path", "L") },
@@ -149,9 +151,12 @@ const char *ld_editor_next(struct ld_editor *editor, const char *word)
 
 	const struct ld_word option = classify(word);
 	editor->at_value = option.value_follows;
-	editor->drops_value = editor->edit == LD_EDIT_FOR_RELINK &&
-			      (option.role == LD_OUTPUT || option.role == LD_SIDE_OUTPUT ||
-			       option.role == LD_STRIP_ALL || option.role == LD_STRIP_SOME);
+
+	const bool strips = option.role == LD_STRIP_ALL || option.role == LD_STRIP_SOME ||
+			    option.role == LD_STRIP_DEBUG;
+	const bool writes = option.role == LD_OUTPUT || option.role == LD_SIDE_OUTPUT;
+	editor->drops_value = (editor->edit == LD_EDIT_FOR_RELINK && (strips || writes)) ||
+			      (editor->edit == LD_EDIT_NO_STRIPPING && strips);
 	if (editor->edit == LD_EDIT_KEEP_SYMBOLS && option.role == LD_STRIP_ALL)
 		return "--strip-debug";
 	return editor->drops_value ? NULL : word;

@@ -29,7 +29,8 @@ void ld_command_clear(struct ld_command *command);
 enum ld_edit {
 	LD_EDIT_NOTHING,
 	LD_EDIT_KEEP_SYMBOLS,
-	LD_EDIT_FOR_RELINK, /* no stripping, and no option that writes a file */
+	LD_EDIT_NO_STRIPPING, /* for zig, which takes --strip-debug for --strip-all */
+	LD_EDIT_FOR_RELINK,   /* no stripping, and no option that writes a file */
 };
 
 /* Edits word by word, because a driver's -Wl options may part an option from its value. */

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/text.h"
 
 /*
  * No row, no flags: PowerPC always keeps a back chain, and on 32-bit ARM the chain cannot be
@@ -31,7 +31,10 @@ static const struct architecture {
 
 struct target target_for(const char *triplet, unsigned word_size)
 {
-	if (!strstr(triplet, "-linux"))
+	/* zig's word for the machine that it runs on. */
+	if (text_matches_any(triplet, TEXTS("native", "native-native*", "native-linux*")))
+		triplet = FPCC_HOST;
+	if (!strstr(triplet, "-linux") && !strstr(triplet, "-native"))
 		return (struct target){ .is_linux = false };
 	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++) {
 		const struct architecture *row = &architectures[i];

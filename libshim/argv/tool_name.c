@@ -14,6 +14,7 @@ static const struct known_tool {
 	{ "fpc++", TOOL_CXX, FAMILY_FPCC },
 	{ "fpld", TOOL_LD, FAMILY_FPCC },
 	{ "fprustc", TOOL_RUSTC, FAMILY_FPCC },
+	{ TOOL_NAME_LAUNCH, TOOL_CC, FAMILY_FPCC },
 	{ "cc", TOOL_CC, FAMILY_UNKNOWN },
 	{ "c89", TOOL_CC, FAMILY_UNKNOWN },
 	{ "c99", TOOL_CC, FAMILY_UNKNOWN },
@@ -33,6 +34,9 @@ static const struct known_tool {
 	{ "mold", TOOL_LD, FAMILY_UNKNOWN },
 	{ "rustc", TOOL_RUSTC, FAMILY_UNKNOWN },
 	{ "clippy-driver", TOOL_RUSTC, FAMILY_UNKNOWN },
+	{ "go", TOOL_GO, FAMILY_UNKNOWN },
+	{ "zig", TOOL_ZIG, FAMILY_UNKNOWN },
+	{ "strip", TOOL_STRIP, FAMILY_UNKNOWN },
 	{ "ccache", TOOL_LAUNCHER, FAMILY_UNKNOWN },
 	{ "sccache", TOOL_LAUNCHER, FAMILY_UNKNOWN },
 	{ "distcc", TOOL_LAUNCHER, FAMILY_UNKNOWN },
@@ -55,7 +59,9 @@ struct tool_name tool_name_parse(const char *path)
 			const struct known_tool *tool = &known_tools[i];
 			const char *suffix = text_after(name + start, tool->name);
 
-			if (suffix && is_version_suffix(suffix))
+			/* Go has no cross names, and protoc-gen-go is no Go. */
+			if (suffix && is_version_suffix(suffix) &&
+			    !(start && tool->kind == TOOL_GO))
 				return (struct tool_name){ tool->kind, tool->family,
 							   start ? start - 1 : 0 };
 		}

@@ -4,12 +4,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A name of fpcc under which its first argument is the compiler, whatever that is called. */
+#define TOOL_NAME_LAUNCH "fpcc-launch"
+
 enum tool_kind {
 	TOOL_UNKNOWN,
 	TOOL_CC,
 	TOOL_CXX,
 	TOOL_LD,
 	TOOL_RUSTC,
+	TOOL_GO,
+	TOOL_ZIG,
+	TOOL_STRIP,
 	TOOL_LAUNCHER, /* runs the compiler that is its first argument */
 };
 

@@ -9,6 +9,9 @@
 
 #define PROJECT_CONFIG_NAME ".fpcc.ini"
 
+/* Set by fpenv when FPCC_CONFIG is taken: the project's file, for where none is found above. */
+#define PROJECT_CONFIG_VARIABLE "FPCC_PROJECT_CONFIG"
+
 /* Whose word a value is. */
 enum layer {
 	LAYER_SYSTEM,

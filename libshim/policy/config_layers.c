@@ -119,7 +119,11 @@ static char *find_project_file(struct config *config, const char *start, const c
 
 static bool load_project(struct config *config, struct error *error)
 {
+	const char *inherited = getenv(PROJECT_CONFIG_VARIABLE);
+
 	config->project_file = find_project_file(config, config->directory, NULL);
+	if (!config->project_file && inherited && inherited[0] == '/')
+		config->project_file = text_copy(inherited);
 	return !config->project_file ||
 	       load_file(config, config->project_file, LAYER_PROJECT, error);
 }

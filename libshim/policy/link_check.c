@@ -5,7 +5,9 @@
 #include "argv/ld_command.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/go_link.h"
 #include "policy/relink.h"
+#include "policy/zig_link.h"
 
 struct check {
 	const struct link *link;
@@ -40,9 +42,12 @@ static const char *why_unverified(const struct link *link, const struct image *i
 {
 	uint64_t needed;
 
+	if (link->not_verified)
+		return link->not_verified;
 	if (image->arch == ARCH_OTHER)
 		return "there is no decoder for its architecture";
-	if (!image_dynamic_value(image, DT_NEEDED, &needed) && has_own_start_and_script(link))
+	if (link->words && !image_dynamic_value(image, DT_NEEDED, &needed) &&
+	    has_own_start_and_script(link))
 		return "it is not a user-space program";
 	return NULL;
 }
@@ -151,7 +156,7 @@ static bool find_origins_by_relinking(const struct check *check, const struct li
 				   error);
 }
 
-static bool find_origins(const struct check *check, struct error *error)
+static bool find_linker_origins(const struct check *check, struct error *error)
 {
 	AUTO(link_inputs_clear) struct link_inputs inputs = { 0 };
 	struct link_result *result = check->result;
@@ -175,6 +180,53 @@ static bool find_origins(const struct check *check, struct error *error)
 	origins_find_rust_library(&result->origins, &result->offences, &inputs);
 	return true;
 }
+
+/* Its cache keeps zig's inputs, but only a second run shows where. */
+static bool find_zig_origins(const struct check *check, struct error *error)
+{
+	AUTO(link_inputs_clear) struct link_inputs inputs = { 0 };
+	struct link_result *result = check->result;
+	AUTO_FREE char *twin = zig_link_again(check->link, &inputs, error);
+
+	link_result_clear(result);
+	if (!twin || !open_output(result, twin, error))
+		return false;
+	if (!result->image.elf)
+		return FAIL(error, "linking again gave no ELF file");
+	if (!list_offences(check, false, error))
+		return false;
+	origins_match_symbols(&result->origins, &result->offences, &result->aliases, &inputs,
+			      result->image.arch == ARCH_RISCV64);
+	return true;
+}
+
+static bool find_go_origins(const struct check *check, struct error *error)
+{
+	struct link_result *result = check->result;
+
+	(void)error;
+	go_find_origins(&result->origins, &result->offences, &result->image, check->link->go_root);
+	return true;
+}
+
+static bool find_no_origins(const struct check *check, struct error *error)
+{
+	struct link_result *result = check->result;
+	struct origin *origin = origins_add(&result->origins, NULL, NULL);
+
+	(void)error;
+	origin->description = "inputs that fpcc did not see";
+	for (size_t i = 0; i < result->offences.count; i++)
+		result->offences.items[i].origin = origin;
+	return true;
+}
+
+static bool (*const origin_finders[])(const struct check *, struct error *) = {
+	[MADE_BY_LINKER] = find_linker_origins,
+	[MADE_BY_ZIG] = find_zig_origins,
+	[MADE_BY_GO] = find_go_origins,
+	[MADE_UNSEEN] = find_no_origins,
+};
 
 static enum origin_class class_of(const struct offence *offence)
 {
@@ -201,6 +253,9 @@ static void judge(const struct check *check)
 			continue;
 		offence->class = class_of(offence);
 		offence->severity = severity_of(check->config, offence->class);
+		/* It may be the toolchain's own code. */
+		if (check->link->maker == MADE_UNSEEN && offence->severity == SEVERITY_ERROR)
+			offence->severity = SEVERITY_WARNING;
 		if (offence->severity != SEVERITY_IGNORE)
 			offence->exemption = find_exemption(check, offence);
 		if (offence->exemption)
@@ -229,9 +284,10 @@ bool link_check(const struct link *link, const struct config *config, struct lin
 		return true;
 	}
 	if (!list_offences(&check, false, error) ||
-	    (lacks_evidence(result) && !find_origins(&check, error)))
+	    (lacks_evidence(result) && !origin_finders[link->maker](&check, error)))
 		return false;
 	judge(&check);
+	result->maker = link->maker;
 	return true;
 }
 

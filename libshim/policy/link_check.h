@@ -8,7 +8,8 @@
 struct link_result {
 	const char *not_verified; /* why the output was not judged, or NULL */
 	enum severity severity;   /* the worst; at most a warning in `warn` mode */
-	struct mapped_file file;  /* the output, or its unstripped twin */
+	enum link_maker maker;
+	struct mapped_file file; /* the output, or its unstripped twin */
 	struct image image;
 	struct verification verification;
 	struct aliases aliases;

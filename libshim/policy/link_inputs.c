@@ -10,14 +10,14 @@
 #include "base/text.h"
 #include "policy/link_files.h"
 
-static const char *const *const runtime_files =
-	TEXTS("crt*.o", "?crt1.o", "grcrt1.o", "clang_rt.*", "libclang_rt.*", "libc.a",
-	      "libc_nonshared.a", "libm.a", "libm-[0-9]*.a", "libmvec.a", "libmvec_nonshared.a",
-	      "libpthread.a", "libpthread_nonshared.a", "libdl.a", "librt.a", "libresolv.a",
-	      "libutil.a", "libanl.a", "libssp.a", "libssp_nonshared.a", "libgcc.a", "libgcc_eh.a",
-	      "libgcov.a", "libatomic.a", "libgomp.a", "libitm.a", "libquadmath.a", "libgfortran.a",
-	      "libstdc++*.a", "libsupc++.a", "libc++*.a", "libunwind.a", "lib[alt]san.a",
-	      "libubsan.a", "libhwasan.a", "lib*san_preinit.o");
+static const char *const *const runtime_files = TEXTS(
+	"crt*.o", "?crt1.o", "grcrt1.o", "clang_rt.*", "libclang_rt.*", "libc.a",
+	"libc_nonshared.a", "libm.a", "libm-[0-9]*.a", "libmvec.a", "libmvec_nonshared.a",
+	"libpthread.a", "libpthread_nonshared.a", "libdl.a", "librt.a", "libresolv.a", "libutil.a",
+	"libanl.a", "libssp.a", "libssp_nonshared.a", "libgcc.a", "libgcc_eh.a", "libgcov.a",
+	"libatomic.a", "libgomp.a", "libitm.a", "libquadmath.a", "libgfortran.a", "libstdc++*.a",
+	"libsupc++.a", "libc++*.a", "libunwind.a", "lib[alt]san.a", "libubsan.a", "libhwasan.a",
+	"lib*san_preinit.o", "libcompiler_rt.a", "libubsan_rt.a", "libzigc.a");
 
 static const char *const system_directories[] = {
 	"/lib",           "/lib[36][24]",     "/usr/lib*",

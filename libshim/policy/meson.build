@@ -6,6 +6,7 @@ libshim_sources += files(
   'config_layers.c',
   'exempt_mark.c',
   'exemption.c',
+  'go_link.c',
   'ini_lines.c',
   'link_check.c',
   'link_files.c',
@@ -24,4 +25,5 @@ libshim_sources += files(
   'stable_name.c',
   'startup_code.c',
   'suggest.c',
+  'zig_link.c',
 )

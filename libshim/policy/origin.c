@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "elf/archive.h"
 #include "policy/exempt_mark.h"
+#include "policy/go_link.h"
 
 static const char *const *const compiler_idents =
 	TEXTS("GCC: ", "clang version", "rustc version", "flang version", "zig ", "Compiler");
@@ -71,8 +72,8 @@ enum origin_class origin_class_by_place(const struct link_inputs *inputs, const 
 
 void origin_examine(struct origin *origin, enum origin_class by_place, const struct image *object)
 {
-	origin->class = by_place;
-	if (by_place == CLASS_TOOLCHAIN)
+	origin->class = go_is_shipped_object(origin, object) ? CLASS_TOOLCHAIN : by_place;
+	if (origin->class == CLASS_TOOLCHAIN)
 		return;
 
 	const struct section *mark = image_section_named(object, EXEMPT_MARK_SECTION);

@@ -13,6 +13,7 @@ struct origin {
 	char *member; /* of the archive */
 	char *source; /* of such an object, if the link's own command translated it */
 	char *mark;   /* the exemption that it was compiled under */
+	const char *description; /* for people, in place of a path and a source; or NULL */
 	enum origin_class class;
 	bool has_fdes;
 	bool surely_linked; /* not every member of an archive is */

@@ -10,6 +10,10 @@ static const char *const *const probe_names =
 	TEXTS("conftest", "conftest.*", "conftest[0-9_]*", "libconftest.*", "_cgo_.o", "flag_check",
 	      "flag_check.c", "flag_check.cpp");
 
+/* rustdoc compiles these past every wrapper, runs them and throws them away. */
+static const char *const *const doctests =
+	TEXTS("*/rustdoctest*/rust_out", "*/rustdoctest*/doctest_*");
+
 /* Below CMakeFiles/, only a target's objects and a relink for installing are real. */
 static bool is_cmake_probe(const char *output)
 {
@@ -32,5 +36,6 @@ bool probe_recognise(const char *output, const char *input)
 		       (text_equal(path_base(input), "trivial.c") &&
 			(strstr(output, "/go-link-") || strstr(input, "/go-link-")));
 	return text_matches_any(path_base(output), probe_names) ||
-	       strstr(output, "/meson-private/") || is_cmake_probe(output);
+	       text_matches_any(output, doctests) || strstr(output, "/meson-private/") ||
+	       is_cmake_probe(output);
 }

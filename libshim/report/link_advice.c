@@ -3,6 +3,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/go_link.h"
+#include "report/cache_advice.h"
 #include "report/escape.h"
 #include "report/link_report.h"
 
@@ -24,6 +26,7 @@ struct advice {
 	bool any_clobbered;
 	bool any_generated;
 	bool any_rust;
+	unsigned cached; /* enum cached_code */
 };
 
 /* Neighbours mostly share their origin, so the latest is checked first. */
@@ -34,21 +37,27 @@ static void add_once(struct strlist *list, const char *text)
 		strlist_add(list, text);
 }
 
-static void consider(struct advice *advice, const struct offence *offence)
+static void consider(struct advice *advice, const struct offence *offence, enum link_maker maker)
 {
 	const struct origin *origin = offence->origin;
 	const bool is_rust =
 		origin_is_rustc_temporary(origin) ||
 		(origin && origin->member && text_ends_with(origin->member, ".rcgu.o"));
 	const bool is_compiled = offence->class == CLASS_COMPILED && !is_rust;
+	const bool is_in_go = maker == MADE_BY_GO || go_is_temporary(origin);
 
+	if (is_rust)
+		advice->cached |= CACHED_RUST;
+	if (is_compiled && maker != MADE_UNSEEN)
+		advice->cached |= is_in_go ? CACHED_CGO : CACHED_C;
 	advice->any_rust |= is_rust;
 	advice->any_compiled |= is_compiled;
 	advice->any_prebuilt |=
 		offence->class == CLASS_PREBUILT || offence->class == CLASS_TOOLCHAIN;
 	advice->any_clobbered |= is_compiled && offence->finding->reason == REASON_CLOBBERED;
-	advice->any_generated |= is_compiled && !(origin && (origin->path || origin->source));
-	if (origin && origin->path && !origin_is_rustc_temporary(origin))
+	advice->any_generated |=
+		is_compiled && !(origin && (origin->path || origin->source || origin->description));
+	if (origin && origin->path && !origin_is_rustc_temporary(origin) && !is_in_go)
 		add_once(&advice->subjects[EXEMPT_OBJECT], origin->path);
 	else if (origin && origin->source)
 		add_once(&advice->subjects[EXEMPT_SOURCE], origin->source);
@@ -83,8 +92,9 @@ static void write_way_out(FILE *out, const struct advice *advice, const struct c
 	const bool is_one_object = objects->count == 1 && !advice->subjects[EXEMPT_SOURCE].count &&
 				   !advice->subjects[EXEMPT_SYMBOL].count;
 	const bool can_rebuild =
-		advice->any_rust || ((advice->any_compiled || advice->any_prebuilt) &&
-				     (objects->count || advice->any_generated));
+		advice->any_rust ||
+		((advice->any_compiled || advice->any_prebuilt) &&
+		 (objects->count || advice->any_generated || (advice->cached & CACHED_CGO)));
 
 	if (!can_rebuild) {
 		fputs("  note: give this code a frame", out);
@@ -122,7 +132,7 @@ void link_report_write_advice(FILE *out, const char *output, const struct link_r
 
 	for (size_t i = 0; i < result->offences.count; i++) {
 		if (result->offences.items[i].severity == severity)
-			consider(&advice, &result->offences.items[i]);
+			consider(&advice, &result->offences.items[i], result->maker);
 	}
 	write_way_out(out, &advice, config);
 	shorten(&advice, output);
@@ -134,7 +144,8 @@ void link_report_write_advice(FILE *out, const char *output, const struct link_r
 	if (advice.any_generated)
 		fputs("  note: with LTO, each input keeps the flags that it was compiled with\n",
 		      out);
-	if (advice.any_compiled)
+	cache_advice_write(out, advice.cached, config);
+	if (advice.any_compiled && result->maker != MADE_UNSEEN)
 		fprintf(out,
 			"  note: if fpcc compiled it, suspect %soptimize(\"omit-frame-pointer\"), "
 			"a specs file, a clang config file or CCC_OVERRIDE_OPTIONS\n",

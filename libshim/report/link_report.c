@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/source_lines.h"
+#include "policy/go_link.h"
 #include "report/demangle.h"
 #include "report/escape.h"
 
@@ -36,7 +37,8 @@ static const char *severity_word(enum severity severity)
 /* The pieces that LTO cut a program into mean nothing to its author. */
 static bool is_same_origin(const struct origin *a, const struct origin *b)
 {
-	return a == b || (a && b && !a->path && !a->source && !b->path && !b->source);
+	return a == b || (a && b && !a->path && !a->source && !b->path && !b->source &&
+			  a->description == b->description);
 }
 
 static void summarise(struct summary *summary, const struct offence *offence)
@@ -87,7 +89,13 @@ static void write_heading(FILE *out, const char *output, enum severity severity,
 static void write_origin(FILE *out, const struct origin *origin)
 {
 	fputs("  in ", out);
-	if (origin && origin->path) {
+	if (origin && origin->description) {
+		fputs(origin->description, out);
+	} else if (origin && go_is_temporary(origin)) {
+		fputs(origin->class == CLASS_COMPILED ? "the program's C code"
+						      : "the program's assembly",
+		      out);
+	} else if (origin && origin->path) {
 		/* Drivers name system libraries through a maze of "..". */
 		AUTO_FREE char *tidy = origin->path[0] == '/' && strstr(origin->path, "/../")
 					       ? path_resolve(origin->path)

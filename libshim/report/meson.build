@@ -1,4 +1,5 @@
 libshim_sources += files(
+  'cache_advice.c',
   'demangle.c',
   'escape.c',
   'explanation.c',

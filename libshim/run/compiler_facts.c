@@ -3,45 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "run/cache.h"
 #include "run/process.h"
-
-static bool is_our_directory(const char *path)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
-}
-
-/* Never creates a home: build daemons point $HOME at a place that must not exist. */
-static char *cache_below(const char *parent, const char *name)
-{
-	if (!parent || parent[0] != '/')
-		return NULL;
-
-	AUTO_FREE char *path = path_join(parent, name);
-	if (!is_our_directory(path) && (mkdir(path, S_IRWXU) != 0 || !is_our_directory(path)))
-		return NULL;
-	return access(path, W_OK) == 0 ? text_copy(path) : NULL;
-}
-
-static char *cache_directory(void)
-{
-	const char *home = getenv("HOME");
-	AUTO_FREE char *in_home = home ? path_join(home, ".cache") : NULL;
-	AUTO_FREE char *in_tmp = text_format("fpcc-cache-%ju", (uintmax_t)geteuid());
-	char *directory = cache_below(getenv("XDG_CACHE_HOME"), "fpcc");
-
-	if (!directory)
-		directory = cache_below(in_home, "fpcc");
-	if (!directory)
-		directory = cache_below(getenv("TMPDIR"), in_tmp);
-	return directory ? directory : cache_below("/tmp", in_tmp);
-}
 
 /* An entry is a symbolic link whose text is the answer: one call reads it, one writes it whole. */
 static char *cache_entry(const struct real_tool *compiler, const char *question)

@@ -1,4 +1,5 @@
 libshim_sources += files(
+  'cache.c',
   'command.c',
   'compiler_facts.c',
   'process.c',

@@ -19,6 +19,8 @@ enum {
 	MOST_LINKS = 40,
 	/* A tool may fairly run itself once more: a procedural macro may ask rustc its version. */
 	MOST_VISITS = 2,
+	/* go and zig run tests and generators, which run them in turn. */
+	MOST_VISITS_OF_BUILD_TOOLS = 16,
 };
 
 struct search {
@@ -95,6 +97,13 @@ static size_t visits(const struct search *search, const char *path)
 	return count;
 }
 
+static size_t most_visits(const char *path)
+{
+	const enum tool_kind kind = tool_name_parse(path).kind;
+
+	return kind == TOOL_GO || kind == TOOL_ZIG ? MOST_VISITS_OF_BUILD_TOOLS : MOST_VISITS;
+}
+
 static bool try_candidate(struct search *search, const char *path, struct real_tool *tool)
 {
 	struct stat status;
@@ -105,7 +114,7 @@ static bool try_candidate(struct search *search, const char *path, struct real_t
 	AUTO_FREE char *file = follow_links(path, tool);
 	const bool masquerades = tool_name_parse(file).kind == TOOL_LAUNCHER &&
 				 tool_name_parse(path).kind != TOOL_LAUNCHER;
-	const bool loops = visits(search, path) >= (masquerades ? 1 : MOST_VISITS);
+	const bool loops = visits(search, path) >= (masquerades ? 1 : most_visits(path));
 
 	search->looped |= loops;
 	if (loops || tool->family == FAMILY_FPCC || is_self(search, path, &status)) {
@@ -133,14 +142,20 @@ static bool try_candidate(struct search *search, const char *path, struct real_t
 	return true;
 }
 
+const char *tool_search_path(void)
+{
+	const char *variable = getenv("PATH");
+
+	return variable ? variable : DEFAULT_PATH;
+}
+
 static bool search_path(struct search *search, const char *name, bool as_shim,
 			struct real_tool *tool)
 {
 	AUTO(strlist_clear) struct strlist directories = { 0 };
-	const char *variable = getenv("PATH");
 	size_t start = 0;
 
-	strlist_split(&directories, variable ? variable : DEFAULT_PATH, ":");
+	strlist_split(&directories, tool_search_path(), ":");
 	for (size_t i = 0; i < directories.count; i++) {
 		char **entry = &directories.items[i];
 

@@ -21,6 +21,9 @@ struct real_tool {
  */
 bool tool_search(const char *name, bool as_shim, struct real_tool *tool, struct error *error);
 
+/* $PATH, or what stands for it when it is not set. */
+NEVER_NULL const char *tool_search_path(void);
+
 /* Records in the environment that `tool` is about to run, for any wrapper below it. */
 void tool_join_chain(const struct real_tool *tool);
 

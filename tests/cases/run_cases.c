@@ -1,7 +1,7 @@
 /*
  * Runs a table of command lines. Each line is a key and its words, quoted as in a response file:
  *
- *   cc, ld, rustc         a command; the checks that follow are about it
+ *   cc, ld, rustc ...     a command; the checks that follow are about it
  *   becomes               its arguments after rewriting, which a second rewriting must not change
  *   adds                  the same, when they are the old ones and then these
  *   stage, output         what it is taken to do, and to write
@@ -13,12 +13,15 @@
 #include <stdlib.h>
 
 #include "argv/cc_rewrite.h"
+#include "argv/go_command.h"
 #include "argv/response_file.h"
 #include "argv/rustc_command.h"
+#include "argv/strip_rewrite.h"
+#include "argv/zig_command.h"
 #include "base/text.h"
 
 struct table {
-	char *tool;
+	const struct tool *tool;
 	char *triplet;
 	bool keeps_symbols;
 	struct strlist words;
@@ -82,16 +85,54 @@ static void run_rustc(const struct table *table, const struct strlist *words,
 	outcome->output = text_copy(command.output ? command.output : "");
 }
 
+static void run_strip(const struct table *table, const struct strlist *words,
+		      struct outcome *outcome)
+{
+	(void)table;
+	strip_keep_symbols(words, &outcome->rewrite);
+}
+
+static void run_go(const struct table *table, const struct strlist *words, struct outcome *outcome)
+{
+	struct go_command command;
+
+	(void)table;
+	go_command_parse(&command, words);
+	go_keep_symbols(&command, "", &outcome->rewrite);
+}
+
+static void run_zig(const struct table *table, const struct strlist *words, struct outcome *outcome)
+{
+	AUTO(zig_command_clear) struct zig_command command = { 0 };
+
+	zig_command_parse(&command, words);
+	zig_rewrite(words, (struct zig_edits){ true, table->keeps_symbols }, &outcome->rewrite);
+	outcome->stage = command.output ? "link" : "object";
+	outcome->output = text_copy(command.output ? command.output : "");
+}
+
+static const struct tool {
+	const char *name;
+	void (*run)(const struct table *, const struct strlist *, struct outcome *);
+} tools[] = {
+	{ "cc", run_cc },       { "ld", run_ld }, { "rustc", run_rustc },
+	{ "strip", run_strip }, { "go", run_go }, { "zig", run_zig },
+};
+
+static const struct tool *tool_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tools); i++) {
+		if (text_equal(tools[i].name, name))
+			return &tools[i];
+	}
+	return NULL;
+}
+
 static struct outcome run(const struct table *table, const struct strlist *words)
 {
-	struct outcome outcome = { 0 };
+	struct outcome outcome = { .stage = "" };
 
-	if (text_equal(table->tool, "cc"))
-		run_cc(table, words, &outcome);
-	else if (text_equal(table->tool, "ld"))
-		run_ld(table, words, &outcome);
-	else
-		run_rustc(table, words, &outcome);
+	table->tool->run(table, words, &outcome);
 	return outcome;
 }
 
@@ -118,7 +159,7 @@ static bool check(const struct table *table, const char *key, const struct strli
 	if (text_equal(key, "stage"))
 		return agree(once.stage, expected);
 	if (text_equal(key, "output"))
-		return agree(once.output, expected);
+		return once.output && agree(once.output, expected);
 	return text_is_any(key, TEXTS("adds", "becomes")) && agree(first, expected) &&
 	       agree(second, expected);
 }
@@ -141,8 +182,8 @@ static bool take_line(struct table *table, const char *line)
 	}
 
 	const char *key = words.items[0];
-	if (text_is_any(key, TEXTS("cc", "ld", "rustc"))) {
-		text_replace(&table->tool, text_copy(key));
+	if (tool_named(key)) {
+		table->tool = tool_named(key);
 		strlist_clear(&table->words);
 		strlist_extend(&table->words, &values, 0);
 	} else if (text_equal(key, "target")) {
@@ -173,7 +214,6 @@ int main(int argc, char **argv)
 	printf("%u checks, %u failed\n", table.checks, failures);
 	if (file)
 		fclose(file);
-	free(table.tool);
 	free(table.triplet);
 	strlist_clear(&table.words);
 	return failures || table.checks == 0;

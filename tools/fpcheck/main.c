@@ -14,6 +14,7 @@ static const struct {
 	{ "scan", scan_main },
 	{ "run", run_main },
 	{ "explain", explain_main },
+	{ "report", report_main },
 };
 
 static void run_out_of_memory(void)

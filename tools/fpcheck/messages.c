@@ -36,6 +36,7 @@ enum exit_status print_help(void)
 	      "       fpcheck run [OPTION]... [--] COMMAND...\n"
 	      "       fpcheck run [OPTION]... --pid=PID\n"
 	      "       fpcheck explain FILE SYMBOL\n"
+	      "       fpcheck report [--format=text|json] LOG...\n"
 	      "\n"
 	      "Proves that each function keeps the stack walkable by frame pointers.\n"
 	      "A PATH is an ELF executable, shared library, object or static archive\n"
@@ -65,6 +66,8 @@ enum exit_status print_help(void)
 	      "\n"
 	      "explain shows the path to the instruction at fault. SYMBOL is a function's\n"
 	      "name, or an address in it such as 0x1a40.\n"
+	      "\n"
+	      "report adds up the log that FPCC_LOG=FILE makes a build write.\n"
 	      "\n"
 	      "Exit status: 0 no violation, 1 violations, 2 could not check.\n",
 	      stdout);

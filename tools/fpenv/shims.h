@@ -1,0 +1,28 @@
+/* A directory of links to fpcc, one for each tool on PATH that it wraps. */
+#pragma once
+
+#include "run/tool_search.h"
+
+struct shim {
+	char *name;
+	struct real_tool tool;
+};
+
+struct shims {
+	char *directory;
+	ARRAY_OF(struct shim) list; /* by name */
+};
+
+/* Lists the tools. It writes nothing. */
+void shims_find(struct shims *shims);
+
+/* Makes their directory, whose path depends only on their names and on where fpcc is. */
+bool shims_create(struct shims *shims, struct error *error);
+
+/* The tool behind the shim of that name, or NULL if there is no such shim. */
+const struct real_tool *shims_tool(const struct shims *shims, const char *name);
+
+/* Whether `path` is such a directory, from this run of fpenv or another. */
+bool shims_is_directory(const char *path);
+
+void shims_clear(struct shims *shims);

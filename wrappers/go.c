@@ -1,0 +1,209 @@
+/*
+ * The shim for go. Go's compiler always keeps frames, so the work is to send cgo through fpcc and
+ * to verify what Go's own linker made.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "argv/go_command.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "run/self.h"
+#include "wrapper.h"
+
+enum go_variable {
+	GO_CGO_ENABLED,
+	GO_CC,
+	GO_CXX,
+	GO_OS,
+	GO_ARCH,
+	GO_FLAGS,
+	GO_ROOT,
+	GO_VARIABLE_COUNT,
+};
+
+static const char *const variable_names[GO_VARIABLE_COUNT] = {
+	"CGO_ENABLED", "CC", "CXX", "GOOS", "GOARCH", "GOFLAGS", "GOROOT",
+};
+
+struct go_build {
+	struct wrapper *wrapper;
+	struct go_command command;
+	struct strlist variables;
+	bool cc_sees_links; /* those that go through an external linker */
+};
+
+static void go_build_clear(struct go_build *build)
+{
+	strlist_clear(&build->variables);
+}
+
+/* Only Go knows its defaults, and what `go env -w` has stored. */
+static bool ask_variables(struct go_build *build, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+
+	strlist_add(&argv, build->wrapper->tool.path);
+	strlist_add(&argv, "env");
+	if (build->command.directory)
+		strlist_take(&argv, text_format("-C=%s", build->command.directory));
+	for (size_t i = 0; i < GO_VARIABLE_COUNT; i++)
+		strlist_add(&argv, variable_names[i]);
+
+	AUTO_FREE char *answer = process_capture(&argv, (struct capture){ 0 }, error);
+	if (!answer)
+		return false;
+	strlist_split(&build->variables, answer, "\n");
+	return build->variables.count == GO_VARIABLE_COUNT + 1 ||
+	       FAIL(error, "`go env` did not print one line for each variable");
+}
+
+/*
+ * Go's cache notices a new $CC, but no shim on PATH. The real compiler stays in the value for the
+ * cache's sake, and is also the setting because some of Go's probes run the first word alone.
+ */
+static bool redirect_compiler(const struct go_build *build, enum go_variable variable,
+			      const char *own_name, enum setting setting)
+{
+	const char *compiler = build->variables.items[variable];
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	AUTO_FREE char *self = self_real_path();
+	AUTO_FREE char *directory = path_directory(self);
+	AUTO_FREE char *wrapper = path_join(directory, own_name);
+
+	if (text_starts_with(compiler, TOOL_NAME_LAUNCH " "))
+		compiler += strlen(TOOL_NAME_LAUNCH " ");
+	response_split(compiler, RESPONSE_GNU, &words);
+
+	const struct tool_name name = tool_name_parse(words.count ? words.items[0] : "");
+	if (name.family == FAMILY_FPCC || words.count == 0 || access(wrapper, X_OK) != 0)
+		return name.family == FAMILY_FPCC;
+
+	const char *quote = strchr(wrapper, ' ') ? "\"" : "";
+	const bool is_known = name.kind != TOOL_UNKNOWN;
+	AUTO_FREE char *value = text_format("%s%s%s%s%s", quote, wrapper, quote,
+					    is_known ? " " : "", is_known ? compiler : "");
+	setenv(setting_specs[setting].variable, compiler, 1);
+	setenv(variable_names[variable], value, 1);
+	return true;
+}
+
+static char *in_build_directory(const struct go_build *build, const char *path)
+{
+	const char *directory = build->command.directory;
+
+	return directory && path[0] != '/' ? path_join(directory, path) : text_copy(path);
+}
+
+static bool is_regular_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A dry run after the build names every output, also one that was already up to date. */
+static bool find_outputs(const struct go_build *build, const struct rewrite *rewrite,
+			 struct strlist *outputs, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+	const char *named = build->command.output;
+	AUTO_FREE char *path = named ? in_build_directory(build, named) : NULL;
+
+	if (path && is_regular_file(path)) {
+		strlist_add(outputs, named);
+		return true;
+	}
+	strlist_add(&argv, build->wrapper->tool.path);
+	for (size_t i = 0; i < build->command.first_flag; i++)
+		strlist_add(&argv, rewrite->words.items[i]);
+	strlist_add(&argv, "-n");
+	strlist_extend(&argv, &rewrite->words, build->command.first_flag);
+
+	AUTO_FREE char *steps =
+		process_capture(&argv, (struct capture){ .with_stderr = true }, error);
+	if (steps)
+		go_list_targets(steps, outputs);
+	return steps || FAIL(error, "cannot learn which files go made: %s", error->message);
+}
+
+/* Go's own linker writes no .eh_frame, and every C toolchain does. */
+static bool was_linked_externally(const char *path)
+{
+	AUTO(error_clear) struct error ignored = { 0 };
+	AUTO(mapped_file_close) struct mapped_file file = { 0 };
+	AUTO(image_close) struct image image = { 0 };
+
+	return mapped_file_open(&file, path, &ignored) && image_has_magic(file.bytes) &&
+	       image_open(&image, file.bytes, &ignored) && image_section_named(&image, ".eh_frame");
+}
+
+static const char *why_unverified(const struct go_build *build)
+{
+	if (!text_equal(build->variables.items[GO_OS], "linux"))
+		return "its target is not Linux user space";
+	if (!text_is_any(build->variables.items[GO_ARCH], TEXTS("amd64", "arm64")))
+		return "Go keeps no frame pointers on its architecture";
+	return NULL;
+}
+
+static void verify_output(const struct go_build *build, const char *target)
+{
+	AUTO_FREE char *path = in_build_directory(build, target);
+	const bool is_external = was_linked_externally(path);
+	const struct link link = {
+		.output = path,
+		.maker = is_external ? MADE_UNSEEN : MADE_BY_GO,
+		.go_root = build->variables.items[GO_ROOT],
+		.not_verified = why_unverified(build),
+	};
+
+	/* An archive is judged at its final link, and a header comes with it. */
+	if (!is_regular_file(path) || text_matches_any(path, TEXTS("*.a", "*.h")) ||
+	    (is_external && build->cc_sees_links))
+		return;
+	wrapper_note_output(build->wrapper, path);
+	wrapper_verify(build->wrapper, &link);
+}
+
+bool go_main(struct wrapper *wrapper, struct error *error)
+{
+	AUTO(go_build_clear) struct go_build build = { .wrapper = wrapper };
+	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
+	AUTO(strlist_clear) struct strlist outputs = { 0 };
+	AUTO(error_clear) struct error refusal = { 0 };
+
+	go_command_parse(&build.command, &wrapper->expanded.words);
+	if (!build.command.compiles)
+		return wrapper_pass_through(wrapper, error);
+	if (!ask_variables(&build, &refusal)) {
+		/* The build will fail for the same cause, and say it in Go's own words. */
+		const struct rewrite unchanged = { .words = wrapper->expanded.words };
+
+		return wrapper_run(wrapper, &unchanged, error) &&
+		       (wrapper->status != 0 ||
+			FAIL(error, "the build was not wrapped: %s", refusal.message));
+	}
+
+	char *const *variables = build.variables.items;
+	if (text_equal(variables[GO_CGO_ENABLED], "1") && text_equal(variables[GO_OS], "linux")) {
+		build.cc_sees_links = redirect_compiler(&build, GO_CC, "fpcc", SETTING_CC) &&
+				      !go_goes_around_cc(&build.command, variables[GO_FLAGS]);
+		redirect_compiler(&build, GO_CXX, "fpc++", SETTING_CXX);
+	}
+	if (config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS))
+		go_keep_symbols(&build.command, variables[GO_FLAGS], &rewrite);
+	else
+		strlist_extend(&rewrite.words, &wrapper->expanded.words, 0);
+	wrapper_log_rewrite(wrapper, &(struct strlist){ 0 }, &rewrite, NULL);
+	if (!build.command.leaves_programs || !wrapper_verifies(wrapper))
+		return wrapper_hand_over(wrapper, &rewrite, error);
+	if (!wrapper_run(wrapper, &rewrite, error) ||
+	    (wrapper->status == 0 && !find_outputs(&build, &rewrite, &outputs, error)))
+		return false;
+	for (size_t i = 0; i < outputs.count; i++)
+		verify_output(&build, outputs.items[i]);
+	return true;
+}

@@ -1,0 +1,14 @@
+/* The shim for strip, which has work to do only under `keep-symbols`. */
+#include "argv/strip_rewrite.h"
+#include "wrapper.h"
+
+bool strip_main(struct wrapper *wrapper, struct error *error)
+{
+	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
+
+	if (!config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS))
+		return wrapper_pass_through(wrapper, error);
+	strip_keep_symbols(&wrapper->expanded.words, &rewrite);
+	wrapper_log_rewrite(wrapper, &(struct strlist){ 0 }, &rewrite, NULL);
+	return wrapper_hand_over(wrapper, &rewrite, error);
+}
