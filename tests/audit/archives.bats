@@ -88,6 +88,19 @@ ROOT_STATUSES="usr/lib/bad.so=fail usr/lib/twin.so=fail usr/lib/good.so=pass"
 	[[ $output == *"short.tgz"*"truncated"* ]]
 }
 
+@test "a wrong checksum is noticed, and gzip may come in several members" {
+	head -c 300000 /dev/zero >filler
+	tar -cf app.tar good filler
+	{ head -c 5000 app.tar | gzip && tail -c +5001 app.tar | gzip; } >parts.tgz
+	run -0 fpcheck parts.tgz
+	for case in 'gzip 8' 'zstd 4' 'xz 32'; do
+		"${case% *}" <app.tar >packed
+		printf XXXX | dd of=packed bs=1 seek=$(($(stat -c %s packed) - ${case#* })) conv=notrunc status=none
+		run -2 fpcheck packed
+		[[ $output == *damaged* ]]
+	done
+}
+
 @test "nothing to check exits with 2" {
 	mkdir empty
 	tar -cf sources.tar parse.c

@@ -19,6 +19,8 @@ if not get_option('static') and not compiler.links(
   libarchive = [dependency('libarchive')]
 endif
 
+zlib = dependency('zlib', static: get_option('static'))
+
 jansson = compiler.find_library('jansson', static: true, required: get_option('static'))
 if not compiler.links('#include <jansson.h>\nint main(void) { return !json_object(); }', dependencies: jansson)
   jansson = dependency('jansson')
@@ -47,6 +49,6 @@ fpcheck = executable(
   'terminal.c',
   c_args: strict_warnings,
   link_args: program_link_args,
-  dependencies: [libshim, libarchive, jansson],
+  dependencies: [libshim, libarchive, jansson, zlib],
   install: true,
 )

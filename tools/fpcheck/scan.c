@@ -1,6 +1,7 @@
 /* fpcheck [scan]: checks files, directories, packages and images, and reports on each file. */
 #include <errno.h>
 #include <getopt.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "audit/sniff.h"
@@ -20,9 +21,10 @@ static void report(void *context, const struct checked_file *checked)
 {
 	struct scan *scan = context;
 	struct checked_file file = *checked;
-	AUTO_FREE bool *accepted = output_judge(&scan->output, &file);
+	bool *accepted = output_judge(&scan->output, &file);
 
 	output_write(&scan->output, &file, scan->current_path);
+	free(accepted);
 }
 
 /* Plain files are reported as they come, while their debug info is at hand. */

@@ -3,6 +3,7 @@ audit_sources = files(
   'container.c',
   'content.c',
   'gather.c',
+  'gunzip.c',
   'loader.c',
   'loader_cache.c',
   'loader_search.c',

@@ -34,8 +34,9 @@ void ranking_visit(struct output *output, const struct row *row, file_visitor *v
 		file.member = member;
 		file.libraries = row->has_libraries ? &row->libraries : NULL;
 
-		AUTO_FREE bool *accepted = output_judge(output, &file);
+		bool *accepted = output_judge(output, &file);
 		visit(output, row, &file, context);
+		free(accepted);
 	}
 }
 

@@ -6,6 +6,7 @@
 
 enum {
 	BLOCK_SIZE = 64 << 10,
+	LONGEST_PADDING = 16 << 20,
 	FIRST_ALLOCATION = 64 << 20,
 };
 
@@ -73,21 +74,44 @@ uint8_t *stream_read_all(struct stream *stream, size_t size)
 	return data;
 }
 
-static la_ssize_t give_block(struct archive *archive, void *context, const void **block)
+static bool next_stored_block(void *context, struct bytes *block)
 {
 	struct stream *stream = context;
 
 	if (!stream->gave_head) {
 		stream->gave_head = true;
-		*block = stream->head;
-		return (la_ssize_t)stream->head_size;
+		*block = (struct bytes){ stream->head, stream->head_size };
+		return true;
 	}
 
 	const ssize_t got = read_some(stream, stream->block, BLOCK_SIZE);
-	if (got < 0)
-		archive_set_error(archive, EIO, "%s", stream->error.message);
-	*block = stream->block;
-	return got;
+	*block = (struct bytes){ stream->block, got < 0 ? 0 : (size_t)got };
+	return got >= 0;
+}
+
+static la_ssize_t give_block(struct archive *archive, void *context, const void **data)
+{
+	struct stream *stream = context;
+	struct bytes block = { 0 };
+
+	if (stream->gunzip ? gunzip_read(stream->gunzip, &block, &stream->error)
+			   : next_stored_block(stream, &block)) {
+		*data = block.data;
+		return (la_ssize_t)block.size;
+	}
+	archive_set_error(archive, EIO, "%s", stream->error.message);
+	return -1;
+}
+
+void stream_finish(struct stream *stream)
+{
+	struct bytes block = { 0 };
+
+	/* Only padding follows an archive. Whatever goes on for longer is something else. */
+	for (size_t size = 0; stream->gunzip && size < LONGEST_PADDING; size += block.size) {
+		if (!gunzip_read(stream->gunzip, &block, &stream->error) || block.size == 0)
+			return;
+	}
 }
 
 struct archive *stream_open_archive(struct stream *stream)
@@ -109,6 +133,8 @@ struct archive *stream_open_archive(struct stream *stream)
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
 		readers[i](archive);
 	stream->block = memory_resize(NULL, BLOCK_SIZE, 1);
+	if (bytes_start_with((struct bytes){ stream->head, stream->head_size }, "\x1f\x8b"))
+		stream->gunzip = gunzip_open(next_stored_block, stream);
 	if (archive_read_open(archive, stream, NULL, give_block, NULL) == ARCHIVE_OK)
 		return archive;
 	error_set(&stream->error, "it cannot be read as a tar file, a package or an image: %s",
@@ -119,6 +145,7 @@ struct archive *stream_open_archive(struct stream *stream)
 
 void stream_clear(struct stream *stream)
 {
+	gunzip_close(stream->gunzip);
 	free(stream->block);
 	error_clear(&stream->error);
 }

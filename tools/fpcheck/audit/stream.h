@@ -3,6 +3,7 @@
 
 #include <archive.h>
 
+#include "audit/gunzip.h"
 #include "audit/progress.h"
 #include "audit/sniff.h"
 #include "base/error.h"
@@ -17,6 +18,7 @@ struct stream {
 	size_t head_size;
 	bool gave_head;
 	uint8_t *block;
+	struct gunzip *gunzip; /* or NULL */
 	struct error error;
 };
 
@@ -28,6 +30,9 @@ uint8_t *stream_read_all(struct stream *stream, size_t size);
 
 /* NULL if it is no archive, with the cause in the stream's error. */
 struct archive *stream_open_archive(struct stream *stream);
+
+/* After an archive's last member: reads on to gzip's checksum. Damage goes to the error. */
+void stream_finish(struct stream *stream);
 
 const char *stream_archive_error(struct archive *archive);
 void stream_clear(struct stream *stream);

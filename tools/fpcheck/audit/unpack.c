@@ -184,8 +184,11 @@ static void read_archive(struct unpacking *unpacking, struct stream *stream, boo
 		unpacking->depth++;
 		read_entries(unpacking, archive, content);
 		unpacking->depth--;
-		/* It came back through libarchive, and is among the errors already. */
-		error_clear(&stream->error);
+		/* A failure to read came back through libarchive, and is among the errors. */
+		if (content->errors.count)
+			error_clear(&stream->error);
+		else if (!unpacking->refusal.message)
+			stream_finish(stream);
 	}
 	archive_read_free(archive);
 }
