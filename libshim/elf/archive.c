@@ -95,6 +95,18 @@ static bool visit_member(const struct walk *walk, const struct ar_hdr *header, s
 	return walk->visit(walk->context, name, (struct bytes){ aligned, content.size }, error);
 }
 
+/* The index is a big-endian count, and that many offsets of members. */
+static bool index_fits(struct bytes index, struct bytes archive)
+{
+	const uint64_t count = index.size >= 4 ? __builtin_bswap32(load_u32(index.data)) : 0;
+
+	for (uint64_t i = 1; i <= count && bytes_hold(index, 4 * i, 4); i++) {
+		if (__builtin_bswap32(load_u32(index.data + 4 * i)) >= archive.size)
+			return false;
+	}
+	return true;
+}
+
 bool archive_has_magic(struct bytes bytes)
 {
 	return bytes_start_with(bytes, ARMAG) || bytes_start_with(bytes, THIN_MAGIC);
@@ -126,6 +138,9 @@ bool archive_walk(struct bytes archive, const char *path, archive_visitor *visit
 			return FAIL(error, "truncated archive: a member lies past its end");
 		offset += content.size;
 
+		if (is_table && second == ' ' && !index_fits(content, archive))
+			return FAIL(error,
+				    "truncated archive: its index names a member past its end");
 		if (is_table && second == '/')
 			walk.long_names = content;
 		if (!is_table && !visit_member(&walk, &header, content, error))

@@ -208,9 +208,14 @@ const struct function *function_list_find(const struct function_list *list, uint
 
 bool function_starts_at_entry(const struct function *function)
 {
+	/* Other files can call it, whatever its own FDE claims. */
+	if ((function->flags & FUNCTION_GLOBAL) && function->fde &&
+	    function->fde->address == function->address)
+		return true;
 	if ((function->flags & (FUNCTION_CALLED | FUNCTION_MID_FRAME)) != FUNCTION_CALLED)
 		return false;
-	/* gcc types its cold parts as functions. With no FDE, only the suffix tells them apart. */
+	/* Compilers type their cold parts as functions. With no FDE, only the suffix tells them
+	 * apart. */
 	return function->fde || !function->name || (function->flags & FUNCTION_GLOBAL) ||
-	       !strstr(function->name, ".cold");
+	       !(strstr(function->name, ".cold") || strstr(function->name, ".__part."));
 }

@@ -20,6 +20,10 @@ struct collector {
 	bool in_crtstuff; /* local symbols follow the file symbol of their source */
 };
 
+static const char *const *const crtstuff_names =
+	TEXTS("deregister_tm_clones", "register_tm_clones", "__do_global_dtors_aux",
+	      "__do_global_ctors_aux", "frame_dummy", "__do_init", "__do_fini");
+
 static uint32_t clamp_size(const struct code_range *range, uint64_t address, uint64_t size)
 {
 	const uint64_t room = code_range_end(range) - address;
@@ -37,8 +41,8 @@ static uint32_t flags_of(const struct collector *collector, const struct symbol 
 		flags |= FUNCTION_RESOLVER;
 	if (symbol->binding != STB_LOCAL)
 		flags |= FUNCTION_GLOBAL;
-	/* Linkers list hidden symbols last among the locals, where they may follow crtend's. */
-	else if (collector->in_crtstuff && symbol->type == STT_FUNC && !symbol->hidden)
+	/* The file alone is not enough: linkers list other objects' symbols after crtend's. */
+	else if (collector->in_crtstuff && text_is_any(symbol->name, crtstuff_names))
 		flags |= FUNCTION_CRTSTUFF;
 	return flags;
 }

@@ -49,7 +49,6 @@ struct symbol symbol_table_get(const struct symbol_table *table, size_t index)
 	symbol.size = entry.st_size;
 	symbol.type = GELF_ST_TYPE(entry.st_info);
 	symbol.binding = GELF_ST_BIND(entry.st_info);
-	symbol.hidden = GELF_ST_VISIBILITY(entry.st_other) == STV_HIDDEN;
 
 	const bool extended = entry.st_shndx == SHN_XINDEX;
 	const size_t section = extended ? extended_index : entry.st_shndx;

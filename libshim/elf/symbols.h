@@ -13,7 +13,6 @@ struct symbol {
 	const struct section *section; /* NULL if undefined, absolute or common */
 	uint8_t type;                  /* STT_ */
 	uint8_t binding;               /* STB_ */
-	bool hidden;
 };
 
 struct symbol_table {

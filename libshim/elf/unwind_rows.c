@@ -9,6 +9,7 @@ enum {
 	/* Three opcodes keep an operand in their low bits. */
 	PACKED_OPCODE = 0xc0,
 	PACKED_OPERAND = 0x3f,
+	LONGEST_SEARCH = 1024,
 };
 
 enum action {
@@ -258,6 +259,20 @@ bool unwind_starts_plainly(const struct eh_frame *table, const struct fde *fde)
 	return is_usual_cie(table->cies.items[fde->cie].instructions) &&
 	       (fde->instructions.size == 0 || fde->instructions.data[0] == DW_CFA_nop ||
 		opcode_of(fde->instructions.data[0])->action == ADVANCE);
+}
+
+bool unwind_may_use_register(const struct fde *fde, int reg)
+{
+	const struct bytes program = fde->instructions;
+
+	/* A long one may be shared by many functions, and its rows are kept. */
+	if (program.size > LONGEST_SEARCH)
+		return true;
+	for (size_t i = 1; i < program.size; i++) {
+		if (program.data[i] == reg && opcode_of(program.data[i - 1])->action == DEFINE_CFA)
+			return true;
+	}
+	return false;
 }
 
 void unwind_rows_clear(struct unwind_rows *rows)

@@ -48,4 +48,7 @@ const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct
 /* True if the FDE's first row is sure to be that at the entry of an ordinary function. */
 bool unwind_starts_plainly(const struct eh_frame *table, const struct fde *fde);
 
+/* False if the FDE is sure never to define its CFA anew by `reg`. It reads no rows. */
+bool unwind_may_use_register(const struct fde *fde, int reg);
+
 void unwind_rows_clear(struct unwind_rows *rows);

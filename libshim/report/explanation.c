@@ -53,6 +53,9 @@ static void write_effect(struct writer *writer, const struct effect *effect)
 		fprintf(writer->out, "%s = %s%c%s", reg, base,
 			effect->kind == EFFECT_ADD ? '+' : '-', index);
 		break;
+	case EFFECT_SHIFT_LEFT:
+		fprintf(writer->out, "%s = %s<<%" PRId32, reg, base, effect->offset);
+		break;
 	case EFFECT_CONSTANT:
 		fprintf(writer->out, "%s = %" PRId32, reg, effect->offset);
 		break;

@@ -6,7 +6,7 @@
 
 /* Upper bounds, in bytes. */
 enum {
-	TERMINATE_HELPER_SIZE = 24,
+	TERMINATE_PROLOGUE_SIZE = 12,
 	CROSSCALL_SIZE = 48,
 };
 
@@ -82,13 +82,13 @@ static bool calls_by_name(const struct subject *subject, uint32_t offset, const 
 /* __clang_call_terminate, by what it does, for stripped files. */
 static bool is_terminate_helper(const struct subject *subject, uint32_t call)
 {
-	return subject->code.size <= TERMINATE_HELPER_SIZE &&
+	return call <= TERMINATE_PROLOGUE_SIZE &&
 	       calls_by_name(subject, call, "__cxa_begin_catch") &&
 	       calls_by_name(subject, call + instruction_at(subject, call).length,
 			     "_ZSt9terminatev");
 }
 
-/* clang's resolver for target_clones starts by running libgcc's constructor that finds the CPU. */
+/* clang's resolver for target_clones starts by running the constructor that finds the CPU. */
 static bool is_clones_resolver(const struct subject *subject, uint32_t offset)
 {
 	if (!(subject->function->flags & FUNCTION_RESOLVER))
@@ -99,6 +99,7 @@ static bool is_clones_resolver(const struct subject *subject, uint32_t offset)
 		&subject->program->list,
 		program_target(subject->program, &call, subject->function->address + offset));
 	return calls_by_name(subject, offset, "__cpu_indicator_init") ||
+	       calls_by_name(subject, offset, "__init_cpu_features_resolver") ||
 	       (call.flow == FLOW_CALL && callee && !callee->name &&
 		(callee->flags & FUNCTION_CONSTRUCTOR));
 }

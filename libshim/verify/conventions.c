@@ -23,19 +23,21 @@ static bool is_untouched(const struct state *state)
 	       value_equal(state->sp, (struct value){ VALUE_ENTRY_STACK, 0 });
 }
 
-/* In an object the helper is only a name. It saves ra and `count` registers from s0 up. */
-static void apply_save_helper(const struct subject *subject, struct state *state, const char *name)
+/* It may be in another file, but its name says that it saves ra and `count` registers from s0 up.
+ */
+static bool apply_save_helper(const struct subject *subject, struct state *state, const char *name)
 {
 	const char *digits = text_after(name, "__riscv_save_");
 	const unsigned long count = digits ? strtoul(digits, NULL, 10) : 0;
 
 	if (!digits || count > MOST_SAVED_REGISTERS)
-		return;
+		return false;
 	state_store(state, value_plus(state->sp, -8),
 		    state_get(state, subject->decoder, subject->decoder->link_register));
 	if (count > 0)
 		state_store(state, value_plus(state->sp, -16), state->fp);
 	state->sp = value_plus(state->sp, -16 * (int64_t)(count / 2 + 1));
+	return true;
 }
 
 /* A call through another link register runs a straight piece of its caller. */
@@ -45,8 +47,11 @@ static void apply_helper(const struct subject *subject, struct state *state, uin
 	const struct program *program = subject->program;
 	uint64_t address = step->target;
 
-	if (address == ADDRESS_ELSEWHERE)
-		apply_save_helper(subject, state, callee_name(subject, offset, step));
+	const struct function *callee = function_list_find(&program->list, address);
+
+	if ((!callee || (callee->flags & FUNCTION_PLT)) &&
+	    apply_save_helper(subject, state, callee_name(subject, offset, step)))
+		return;
 	for (unsigned count = 0; count < LONGEST_HELPER && step->fault.reason == REASON_NONE;
 	     count++) {
 		const struct bytes code = code_map_bytes(&program->code, address);
@@ -95,6 +100,14 @@ static bool calls_go_helper(const struct subject *subject, const struct state *s
 	       (callee->flags & FUNCTION_GO_LIBRARY_ASSEMBLY);
 }
 
+/* AArch64 helpers that keep all registers, so that compilers use them as they would an instruction.
+ */
+static bool is_preserving_helper(const char *name)
+{
+	return text_starts_with(name, "__hwasan_check_") ||
+	       text_equal(name, "__arm_get_current_vg");
+}
+
 bool conventions_excuse_call(const struct subject *subject, struct state *state, uint32_t offset,
 			     struct step *step)
 {
@@ -119,6 +132,10 @@ bool conventions_excuse_call(const struct subject *subject, struct state *state,
 		apply_helper(subject, state, offset, step);
 		return true;
 	}
+	if (decoder->link_register != REGISTER_NONE)
+		return is_preserving_helper(callee_name(subject, offset, step));
+	if (convention == CALL_FAR_PROFILER && is_untouched(state))
+		return true;
 	return (is_untouched(state) || convention == CALL_AFTER_SAVING_CHAIN) &&
 	       text_equal(callee_name(subject, offset, step), "__fentry__");
 }

@@ -35,6 +35,7 @@ enum effect_kind {
 	EFFECT_ADD_CONSTANT, /* reg = base + offset */
 	EFFECT_ADD,          /* reg = base + index */
 	EFFECT_SUBTRACT,     /* reg = base - index */
+	EFFECT_SHIFT_LEFT,   /* reg = base << offset */
 	EFFECT_CONSTANT,     /* reg = offset */
 	EFFECT_ADDRESS,      /* reg = the instruction's address + offset */
 	EFFECT_LOAD,         /* reg = [base + offset] */
@@ -70,6 +71,7 @@ enum call_convention {
 	CALL_TLS_DESCRIPTOR,
 	CALL_TLS_DESCRIPTOR_IF_RELOCATED, /* if register 0 holds the address of a descriptor */
 	CALL_AFTER_SAVING_CHAIN,          /* as a nested function does around __fentry__ */
+	CALL_FAR_PROFILER,                /* __fentry__, if nothing has been pushed */
 	CALL_RETPOLINE,                   /* a jump; only speculation returns, into a trap */
 	CALL_SPLIT_STACK,                 /* returns past the return instruction that follows it */
 };

@@ -1,5 +1,6 @@
 #include "verify/flow.h"
 
+#include "verify/hints.h"
 #include "verify/probe.h"
 #include "verify/sweep.h"
 
@@ -8,7 +9,8 @@
 struct path {
 	struct state state;
 	uint32_t offset;
-	uint32_t saved; /* the index of a copy of `state`, or NOT_SAVED */
+	uint32_t run_start; /* it has gone straight on from here */
+	uint32_t saved;     /* the index of a copy of `state`, or NOT_SAVED */
 	uint32_t trace_step;
 	bool after_call; /* with no jump since, so it may have run past a call that never returns */
 };
@@ -109,10 +111,15 @@ static bool depart(struct walk *walk, const struct path *path, bool returns)
 
 static void take_return(struct walk *walk, const struct path *path)
 {
-	/* No function returns with its frame up, so a guess on the way was wrong. */
-	if (depart(walk, path, true) && path->state.frame == FRAME_COMPLETE &&
-	    !path->state.in_subroutine && path->state.trust != TRUST_CERTAIN)
+	const struct state *state = &path->state;
+
+	if (!depart(walk, path, true) || state->frame != FRAME_COMPLETE || state->in_subroutine)
+		return;
+	/* No compiler returns with the frame up, so a guess on the way was wrong. */
+	if (state->trust != TRUST_CERTAIN)
 		report(walk, path, REASON_UNPROVEN_PATH, path->offset);
+	else if (value_equal(state->sp, (struct value){ VALUE_ENTRY_STACK, 0 }))
+		report(walk, path, REASON_BAD_FRAME, path->offset);
 }
 
 static void add_exit(struct walk *walk, const struct path *path, uint64_t target, bool mid_frame)
@@ -212,6 +219,19 @@ static void note_state(struct walk *walk, const struct path *path)
 	}
 }
 
+static void take_fault(struct walk *walk, const struct path *path, struct fault fault)
+{
+	struct state framed;
+
+	/* gcc ends a block that cannot be reached with nothing, so it seems to run into the next.
+	 */
+	if (path->state.frame == FRAME_NONE && !state_has_saved(&path->state, VALUE_CALLER_FRAME) &&
+	    hints_frame_appears(walk, path->run_start, path->offset, &framed))
+		flow_start(walk, path->offset, &framed, TRACE_NO_STEP);
+	else
+		flow_report(walk, &path->state, fault, path->trace_step);
+}
+
 /* Returns whether the path goes on to the next instruction. */
 static bool dispatch(struct walk *walk, struct path *path, const struct step *step)
 {
@@ -258,7 +278,7 @@ static bool dispatch(struct walk *walk, struct path *path, const struct step *st
 		walk->progress.switches_stack = walk->progress.suspect_left = true;
 		break;
 	case STEP_FAULT:
-		flow_report(walk, &path->state, step->fault, path->trace_step);
+		take_fault(walk, path, step->fault);
 		break;
 	}
 	return step->goes_on && !walk_is_over(walk);
@@ -303,7 +323,7 @@ static bool can_skim(const struct walk *walk, const struct state *state)
 {
 	const struct subject *subject = &walk->subject;
 
-	if (walk->trace || state->copy_count != 0)
+	if (walk->trace || state->copy_count != 0 || state->stack_replaced)
 		return false;
 	return state->frame == FRAME_COMPLETE ||
 	       (state->frame == FRAME_NONE && subject->decoder->skims_anywhere &&
@@ -342,7 +362,6 @@ static void skim_ahead(struct walk *walk, struct path *path)
 static void run(struct walk *walk, struct path *path)
 {
 	const struct subject *subject = &walk->subject;
-	const uint32_t start = path->offset;
 
 	note_state(walk, path);
 	for (bool goes_on = true, moved_stack = false; goes_on;) {
@@ -358,19 +377,21 @@ static void run(struct walk *walk, struct path *path)
 		if (!arrive(walk, path))
 			break;
 
+		const bool was_replaced = path->state.stack_replaced;
 		const int32_t stack_before = path->state.sp.offset;
 		step_take(subject, &path->state, path->offset, &step);
 		moved_stack = path->state.sp.offset != stack_before &&
 			      path->state.frame != FRAME_COMPLETE;
-		if (step.instruction.effect_count != 0 || step.instruction.scrambled != 0 ||
-		    step.kind == STEP_PLAIN || step.kind == STEP_SUBROUTINE) {
+		if (was_replaced || step.instruction.effect_count != 0 ||
+		    step.instruction.scrambled != 0 || step.kind == STEP_PLAIN ||
+		    step.kind == STEP_SUBROUTINE) {
 			path->saved = NOT_SAVED;
 			note_state(walk, path);
 		}
 		goes_on = dispatch(walk, path, &step);
 		path->offset = step.next;
 	}
-	flow_cover(walk, start, path->offset);
+	flow_cover(walk, path->run_start, path->offset);
 }
 
 void flow_follow(struct walk *walk)
@@ -389,8 +410,8 @@ void flow_follow(struct walk *walk)
 			continue;
 		walk->progress.assumed |= pending.after_call && !walk->careful;
 
-		struct path path = { *state, pending.offset, pending.state, pending.trace_step,
-				     pending.after_call };
+		struct path path = { *state,        pending.offset,     pending.offset,
+				     pending.state, pending.trace_step, pending.after_call };
 		run(walk, &path);
 	}
 }

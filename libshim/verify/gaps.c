@@ -133,11 +133,27 @@ static uint64_t next_sure_start(const struct function_list *list, size_t index, 
 	return label_address(list, index, limit);
 }
 
+static bool is_all_code(const struct program *program, uint64_t start, uint64_t limit)
+{
+	while ((start = skip_padding(program, start, limit)) < limit) {
+		const struct sweep sweep = sweep_function(program, start, limit);
+
+		if (!sweep.is_code)
+			return false;
+		start = sweep.end;
+	}
+	return true;
+}
+
 static void measure(const struct program *program, struct function *function, uint64_t limit)
 {
 	const struct sweep sweep = sweep_function(program, function->address, limit);
 	uint64_t end = sweep.end;
 
+	/* A global label may name constants, but those do not read as code from end to end. */
+	if ((function->flags & (FUNCTION_GLOBAL | FUNCTION_CALLED)) == FUNCTION_GLOBAL &&
+	    sweep.is_code && !sweep.runs_on && is_all_code(program, end, limit))
+		function->flags |= FUNCTION_CALLED;
 	if (!sweep.is_code && (function->flags & FUNCTION_CALLED)) {
 		end = limit;
 	} else if (!sweep.is_code) {

@@ -73,6 +73,25 @@ static struct state state_of_row(const struct subject *subject, const struct unw
 	return state;
 }
 
+bool hints_frame_appears(struct walk *walk, uint32_t from, uint32_t to, struct state *framed)
+{
+	const struct subject *subject = &walk->subject;
+	const int frame_register = subject->decoder->dwarf_frame_register;
+
+	if (from == to || !subject->function->fde ||
+	    !unwind_may_use_register(subject->function->fde, frame_register))
+		return false;
+
+	const struct unwind_row *before = hints_unwind_row(walk, from);
+	const struct unwind_row *after = hints_unwind_row(walk, to);
+	if (!before || !after || before->cfa_register == frame_register ||
+	    after->cfa_register != frame_register)
+		return false;
+	*framed = state_of_row(subject, after);
+	framed->trust = TRUST_HINTED;
+	return framed->frame == FRAME_COMPLETE;
+}
+
 /* Of those that fit equally well, the first wins. */
 static void consider(struct choice *choice, const struct state *state, enum trust trust)
 {

@@ -8,5 +8,8 @@
 
 struct state hints_choose_state(struct walk *walk, uint32_t offset);
 
+/* Whether the unwind rows go from no frame at `from` to one at `to`, and that frame's state. */
+bool hints_frame_appears(struct walk *walk, uint32_t from, uint32_t to, struct state *framed);
+
 /* The unwind row for `offset` in the function, or NULL. */
 const struct unwind_row *hints_unwind_row(struct walk *walk, uint32_t offset);

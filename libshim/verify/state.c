@@ -16,8 +16,12 @@ struct change {
 
 /* Where a new value of a register comes from. */
 struct source {
-	bool fetched; /* loaded or moved, not computed */
-	struct value address;
+	enum {
+		COMPUTED,
+		MOVED,
+		LOADED
+	} kind;
+	struct value address; /* of a load */
 };
 
 void state_init(struct state *state, const struct decoder *decoder, bool go)
@@ -135,7 +139,7 @@ static void set_stack(struct state *state, struct value value, struct source sou
 {
 	if (!value_is_stack(value)) {
 		state->sp = fresh_stack(state);
-		state->stack_replaced |= source.fetched || value.tag != VALUE_UNKNOWN;
+		state->stack_replaced |= source.kind != COMPUTED || value.tag != VALUE_UNKNOWN;
 		return;
 	}
 	if (value.tag != state->sp.tag &&
@@ -191,14 +195,24 @@ static void set_frame_to_data(struct change *change, struct source source)
 
 	state->pops_other_frame =
 		!saved && source.address.tag == VALUE_ENTRY_STACK && source.address.offset >= 0;
-	suspect_frame(change, source.fetched && (saved || state->pops_other_frame) ? FRAME_RELOADED
-										   : FRAME_FOREIGN);
+	suspect_frame(change, source.kind == LOADED && (saved || state->pops_other_frame)
+				      ? FRAME_RELOADED
+				      : FRAME_FOREIGN);
 }
 
 /* Where Go puts the record that it lends: lower than it would put a function's own. */
 static bool is_below_own_stack(const struct state *state, struct value record)
 {
 	return record.tag == state->sp.tag && record.offset < (int64_t)state->sp.offset - 8;
+}
+
+static bool has_saved_own_frame(const struct state *state)
+{
+	for (unsigned i = 0; i < state->slot_count; i++) {
+		if (is_own_frame(state, state->slots[i].content))
+			return true;
+	}
+	return false;
 }
 
 static void set_frame_to_stack(struct change *change, struct value value)
@@ -209,14 +223,13 @@ static void set_frame_to_stack(struct change *change, struct value value)
 	if (state_point_frame(state, decoder, value))
 		return;
 
-	const bool second_frame =
-		is_own_frame(state, load(state, value_plus(value, decoder->record_offset))) ||
-		is_own_frame(state, load(state, value_plus(value, decoder->leaf_record_offset)));
-	if (state->go && second_frame && is_below_own_stack(state, value)) {
+	const bool second_frame = has_saved_own_frame(state);
+	if (state->go && is_own_frame(state, load(state, value)) &&
+	    is_below_own_stack(state, value)) {
 		state->frame = FRAME_LENT;
 		state->fp = value;
 	} else if (state->go && decoder->link_register != REGISTER_NONE && state->had_frame &&
-		   !second_frame) {
+		   !is_own_frame(state, load(state, value))) {
 		/* Go on arm64 computes the caller's value: it lies just below the caller's stack.
 		 */
 		suspect_frame(change, FRAME_RELOADED);
@@ -237,9 +250,12 @@ static void set_frame(struct change *change, struct value value, struct source s
 	struct state *state = change->state;
 
 	if (state_is_suspect(state)) {
-		if (!state->stack_replaced || value.tag == VALUE_CALLER_FRAME)
-			fail(change, REASON_CLOBBERED, state->written_at);
+		fail(change, REASON_CLOBBERED, state->written_at);
 	} else if (value.tag == VALUE_CALLER_FRAME) {
+		/* In a frame the link register is not followed; an epilogue restores it too. */
+		if (state->frame == FRAME_COMPLETE &&
+		    change->decoder->link_register != REGISTER_NONE)
+			set_copy(state, change->decoder->link_register, way_back);
 		state->frame = FRAME_NONE;
 		state->fp = value;
 	} else if (value_is_stack(value)) {
@@ -288,21 +304,30 @@ static struct value combine(struct change *change, const struct effect *effect)
 								       : unknown;
 }
 
+static struct value shift_left(struct value value, int32_t bits)
+{
+	if (value.tag != VALUE_CONSTANT || bits >= 32)
+		return unknown;
+	return (struct value){ VALUE_CONSTANT, (int32_t)((uint32_t)value.offset << bits) };
+}
+
 static void apply_effect(struct change *change, const struct effect *effect, uint64_t address)
 {
 	struct state *state = change->state;
 	const struct value sum = value_plus(get(change, effect->base), effect->offset);
-	const struct source computed = { 0 };
+	const struct source computed = { .kind = COMPUTED };
 
 	switch ((enum effect_kind)effect->kind) {
 	case EFFECT_ADD_CONSTANT:
-		set(change, effect, sum,
-		    (struct source){ .fetched = effect->offset == 0 ||
-						effect->reg == change->decoder->stack_register });
+		set(change, effect, sum, (struct source){ .kind = MOVED });
 		break;
 	case EFFECT_ADD:
 	case EFFECT_SUBTRACT:
 		set(change, effect, combine(change, effect), computed);
+		break;
+	case EFFECT_SHIFT_LEFT:
+		set(change, effect, shift_left(get(change, effect->base), effect->offset),
+		    computed);
 		break;
 	case EFFECT_CONSTANT:
 		set(change, effect, (struct value){ VALUE_CONSTANT, effect->offset }, computed);
@@ -313,7 +338,7 @@ static void apply_effect(struct change *change, const struct effect *effect, uin
 		    computed);
 		break;
 	case EFFECT_LOAD:
-		set(change, effect, load(state, sum), (struct source){ true, sum });
+		set(change, effect, load(state, sum), (struct source){ LOADED, sum });
 		break;
 	case EFFECT_STORE:
 		state_store(state, sum, get(change, effect->reg));
@@ -328,7 +353,7 @@ struct fault state_apply(struct state *state, const struct decoder *decoder,
 			 const struct instruction *instruction, uint32_t offset, uint64_t address)
 {
 	struct change change = { .state = state, .decoder = decoder, .offset = offset };
-	const struct source computed = { 0 };
+	const struct source computed = { .kind = COMPUTED };
 
 	for (unsigned i = 0; i < instruction->effect_count; i++)
 		apply_effect(&change, &instruction->effects[i], address);

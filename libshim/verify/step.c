@@ -36,6 +36,33 @@ static void take_call(const struct subject *subject, struct state *state, uint32
 	}
 }
 
+static bool only_adds_constant(const struct instruction *instruction)
+{
+	return instruction->flow == FLOW_NEXT && instruction->effect_count == 1 &&
+	       instruction->effects[0].kind == EFFECT_ADD_CONSTANT;
+}
+
+/* An offset too large for one instruction takes two, and the register is astray between them. */
+static void retry_with_second_half(const struct subject *subject, struct state *state,
+				   uint32_t offset, struct step *step)
+{
+	const unsigned frame_register = subject->decoder->frame_register;
+	struct instruction both = step->instruction;
+	struct instruction second;
+
+	if (subject->decoder->alignment == 1 || step->next >= subject->code.size ||
+	    !only_adds_constant(&both))
+		return;
+	subject->decoder->decode(bytes_from(subject->code, step->next), &second);
+	if (!only_adds_constant(&second) || second.effects[0].reg != frame_register ||
+	    second.effects[0].base != frame_register)
+		return;
+	both.effects[0].offset += second.effects[0].offset;
+	step->fault = state_apply(state, subject->decoder, &both, offset,
+				  subject->function->address + offset);
+	step->next += second.length;
+}
+
 void step_take(const struct subject *subject, struct state *state, uint32_t offset,
 	       struct step *step)
 {
@@ -69,8 +96,14 @@ void step_take(const struct subject *subject, struct state *state, uint32_t offs
 					 REGISTER_NONE, 0 };
 	if (instruction->effect_count != 0 || instruction->scrambled != 0)
 		step->fault = state_apply(state, subject->decoder, instruction, offset, address);
+	if (step->fault.reason == REASON_BAD_FRAME)
+		retry_with_second_half(subject, state, offset, step);
 	if (instruction->flow != FLOW_NEXT && step->fault.reason == REASON_NONE) {
 		step->target = program_target(subject->program, instruction, address);
+		/* A switch of stacks is one straight run. This was the end of a variable-length
+		 * array. */
+		if (step->kind == STEP_JUMP && state->frame == FRAME_COMPLETE)
+			state->stack_replaced = false;
 		if (step->kind == STEP_JUMP && !subject_holds(subject, step->target))
 			step->kind = STEP_EXIT;
 		else if (instruction->flow == FLOW_CALL || instruction->flow == FLOW_INDIRECT_CALL)

@@ -143,14 +143,30 @@ bool sweep_looks_like_code(const struct program *program, uint64_t start, uint64
 	return true;
 }
 
+/* A call to the next instruction, which takes the return address. */
+static bool fetches_own_address(const struct cursor *cursor)
+{
+	const struct decoder *decoder = cursor->program->decoder;
+	struct instruction next;
+
+	if (target_of(cursor) != cursor->next || cursor->code.size == 0)
+		return false;
+	decoder->decode(cursor->code, &next);
+	if (next.effect_count == 0)
+		return false;
+	return decoder->link_register == REGISTER_NONE
+		       ? next.effects[0].kind == EFFECT_LOAD &&
+				 next.effects[0].base == decoder->stack_register
+		       : next.effects[0].base == decoder->link_register;
+}
+
 void sweep_calls(const struct program *program, const struct function *function,
 		 void (*visit)(void *context, uint64_t target), void *context)
 {
 	struct cursor cursor = cursor_at(program, function->address, function_end(function));
 
 	while (advance(&cursor)) {
-		/* A call to the next instruction only fetches its address. */
-		if (cursor.instruction.flow == FLOW_CALL && target_of(&cursor) != cursor.next)
+		if (cursor.instruction.flow == FLOW_CALL && !fetches_own_address(&cursor))
 			visit(context, target_of(&cursor));
 	}
 }

@@ -54,6 +54,8 @@ LUA = Package("lua5.4", ("src/*.c",), "-DLUA_USE_POSIX", "^luac", is_program=Tru
 ZLIB = Package("zlib", ("*.c",), "-DHAVE_UNISTD_H")
 TINYXML2 = Package("tinyxml2", ("tinyxml2.cpp", "xmltest.cpp"), is_program=True)
 JSONCPP = Package("libjsoncpp", ("src/lib_json/*.cpp",), "-Iinclude")
+GOOGLETEST = Package("googletest", ("googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc"),
+                     "-Igoogletest -Igoogletest/include -Igooglemock -Igooglemock/include")
 C_PACKAGES = (
     LUA,
     Package("bzip2", ("*.c",), excluded="recover|dlltest|mk251|spewG|unzcrash", is_program=True),
@@ -64,8 +66,7 @@ C_PACKAGES = (
 )
 CXX_PACKAGES = (
     Package("pugixml", ("src/pugixml.cpp",)),
-    Package("googletest", ("googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc"),
-            "-Igoogletest -Igoogletest/include -Igooglemock -Igooglemock/include"),
+    GOOGLETEST,
     JSONCPP,
     Package("fmtlib", ("src/format.cc", "src/os.cc"), "-Iinclude"),
     Package("re2", ("re2/*.cc", "util/rune.cc", "util/strutil.cc"), "-I."),
@@ -128,6 +129,7 @@ def builds(conda_prefix: str) -> Iterator[Build]:
                 if toolchain.arch == "x86_64" or level == "O2":
                     yield Build(package, toolchain, level, flags, framed=False)
             yield Build(next(more_packages), toolchain, level, flags, framed=True)
+        yield Build(GOOGLETEST, toolchain, "no-inline", "-O1 -fno-inline", framed=True)
         family = "clang" if toolchain.is_clang else "gcc"
         for variant, flags in VARIANTS[toolchain.arch, family].items():
             # A program built with -pg would hold glibc's frameless start file for profiling.

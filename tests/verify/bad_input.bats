@@ -37,6 +37,13 @@ overwrite() {
 	done
 }
 
+@test "an archive that is cut off between two members is refused" {
+	build_broken_app
+	ar rc both.a main.o parse.o
+	truncate -s -$(($(stat -c %s parse.o) + 60)) both.a
+	assert_refused both.a truncated
+}
+
 @test "damaged tables are named" {
 	build_broken_app
 	cp app bad-unwind

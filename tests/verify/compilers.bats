@@ -67,6 +67,25 @@ prove_shapes() {
 	done
 }
 
+@test "the compiler's start-up code hides no other local function, with any linker" {
+	echo '.type quiet, @function; quiet: call *%rax; ret; .size quiet, . - quiet' |
+		as --noexecstack -o quiet.o
+	for linker in bfd gold lld mold; do
+		gcc -shared -fuse-ld=$linker quiet.o -o library.so
+		[[ $(verdict_of library.so quiet) == "violation call-without-frame" ]]
+		[[ $(verdict_of library.so frame_dummy) == "exempt crtstuff" ]]
+	done
+}
+
+@test "pieces that clang outlines from prologues pass, with and without their names" {
+	for i in {1..8}; do
+		echo "int use(long); long f$i(long a, long b, long c, long d, long e) { use($i); use(a); use(b); use(c); use(d); return use(e) + $i; }"
+	done >alike.c
+	clang --target=aarch64-linux-gnu -Oz "${FRAMES[@]}" -fPIC -shared alike.c -o alike.so
+	nm alike.so | grep -q OUTLINED_FUNCTION
+	assert_proven alike.so
+}
+
 @test "LTO and profile-guided builds pass" {
 	gcc -O2 "${FRAMES[@]}" -fprofile-generate "$programs/workload.c" -o workload
 	./workload

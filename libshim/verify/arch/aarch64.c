@@ -47,10 +47,13 @@ static void mask_immediate(uint32_t word, struct instruction *instruction)
 				a64_register(word, A64_RN), REGISTER_NONE);
 }
 
+/* Any fixed length keeps two places equal that are equal with the real one. */
 static void add_vector_lengths(uint32_t word, struct instruction *instruction)
 {
-	instruction_add_indexed(instruction, EFFECT_ADD, a64_bits(word, A64_RD, 5),
-				a64_bits(word, A64_RM, 5), REGISTER_NONE);
+	const int64_t pretended_length = a64_bits(word, 22, 1) ? 1 << 17 : 1 << 20;
+
+	instruction_add(instruction, EFFECT_ADD_CONSTANT, a64_bits(word, A64_RD, 5),
+			a64_bits(word, A64_RM, 5), sign_extend(word >> 5, 6) * pretended_length);
 }
 
 static void move_register(uint32_t word, struct instruction *instruction)
@@ -97,6 +100,9 @@ static void branch_register(uint32_t word, struct instruction *instruction)
 	};
 
 	instruction->flow = flows[a64_bits(word, 21, 3)];
+	/* `ret` through another register is how hardened code jumps. */
+	if ((word & 0xfffffc1f) == 0xd65f0000 && a64_bits(word, A64_RN, 5) != A64_LR)
+		instruction->flow = FLOW_INDIRECT_JUMP;
 	instruction->link = instruction->flow == FLOW_INDIRECT_CALL ? A64_LR : REGISTER_NONE;
 }
 

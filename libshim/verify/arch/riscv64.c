@@ -118,6 +118,9 @@ static void decode_immediate(uint32_t word, struct instruction *instruction)
 {
 	if (funct3(word) == 0)
 		rv_add_constant(instruction, rd(word), rs1(word), immediate(word));
+	else if (funct3(word) == 1 && word >> 26 == 0) /* slli */
+		instruction_add(instruction, EFFECT_SHIFT_LEFT, rv_register(rd(word)),
+				rv_register(rs1(word)), rs2(word) | (word >> 20 & 32));
 	else if (funct3(word) == 7) /* andi */
 		instruction_add_indexed(instruction, EFFECT_ADD, rv_register(rd(word)),
 					rv_register(rs1(word)), REGISTER_NONE);
@@ -185,6 +188,11 @@ static void decode_word(uint32_t word, struct bytes code, struct instruction *in
 		rv_scramble(instruction, sets_general_register(word) ? rd(word) : RV_ZERO);
 		break;
 	case IMMEDIATE_32:
+		if (funct3(word) == 0 && rs1(word) == rd(word))
+			rv_add_word(instruction, rd(word), immediate(word));
+		else
+			rv_scramble(instruction, rd(word));
+		break;
 	case REGISTERS_32:
 	case ATOMIC:
 		rv_scramble(instruction, rd(word));

@@ -118,7 +118,12 @@ void rv_decode_compressed(uint32_t half, struct instruction *instruction)
 		decode_upper(half, instruction, reg);
 		break;
 	case SLLI:
+		instruction_add(instruction, EFFECT_SHIFT_LEFT, rv_register(reg), rv_register(reg),
+				small_immediate(half) & 63);
+		break;
 	case ADDIW:
+		rv_add_word(instruction, reg, small_immediate(half));
+		break;
 	case LWSP:
 		rv_scramble(instruction, reg);
 		break;

@@ -33,6 +33,15 @@ static inline void rv_add_constant(struct instruction *instruction, unsigned reg
 			rv_register(reg), rv_register(base), constant);
 }
 
+/* addiw in place. Only the second half of a large constant is worth following. */
+static inline void rv_add_word(struct instruction *instruction, unsigned reg, int64_t constant)
+{
+	if (constant == 0 || reg == RV_SP || reg == RV_S0)
+		rv_scramble(instruction, reg);
+	else
+		rv_add_constant(instruction, reg, reg, constant);
+}
+
 static inline void rv_add(struct instruction *instruction, unsigned reg, unsigned a, unsigned b)
 {
 	if (a == RV_ZERO || b == RV_ZERO)

@@ -339,6 +339,10 @@ static enum call_convention convention(struct bytes code, size_t call_offset)
 
 	if (bytes_start_with(call, "\xff\x10")) /* call *(%rax) */
 		return CALL_TLS_DESCRIPTOR_IF_RELOCATED;
+	/* The large code model calls its helpers through r10 or r11, as nothing else does. */
+	if (bytes_start_with(call, "\x41\xff\xd2") || bytes_start_with(call, "\x41\xff\xd3"))
+		return bytes_start_with(bytes_from(call, 3), "\xc3") ? CALL_SPLIT_STACK
+								     : CALL_FAR_PROFILER;
 	if (call.size > 5 && call.data[0] == 0xe8 && call.data[5] == 0xc3 &&
 	    follows_split_stack_sizes(code, call_offset))
 		return CALL_SPLIT_STACK;

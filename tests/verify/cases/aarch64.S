@@ -19,6 +19,13 @@ case large_and_scalable_frame, framed
 	mov x12, #40000; sub sp, sp, x12; addvl sp, sp, #-2; stp x29, x30, [sp]; mov x29, sp
 	sub sp, sp, x1; bl outside; add sp, sp, x1; ldp x29, x30, [sp]; addvl sp, sp, #2; add sp, sp, x12; ret
 end
+case record_through_another_register, framed
+	addvl sp, sp, #-3; addvl x11, sp, #1; stp x29, x30, [x11]; addvl x29, sp, #1; bl abort
+end
+case jumps_with_ret, framed
+	stp x29, x30, [sp, #-16]!; mov x29, sp; ret x16
+	bl outside; ldp x29, x30, [sp], #16; ret
+end
 case return_address_saved_late, framed
 	str x29, [sp, #-16]!; mov x29, sp; str x30, [sp, #8]; bl outside; ldp x29, x30, [sp], #16; ret
 end

@@ -20,11 +20,26 @@ case large_frame, framed
 	addi sp, sp, -2032; sd ra, 2024(sp); sd s0, 2016(sp); addi s0, sp, 2032; li t0, -70000; add sp, sp, t0
 	call outside; li t0, 70000; add sp, sp, t0; ld ra, 2024(sp); ld s0, 2016(sp); addi sp, sp, 2032; ret
 end
+case frame_set_after_a_large_step, framed
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); li t0, 300016; sub sp, sp, t0
+	li t0, 300032; add s0, sp, t0; call abort
+end
+case tail_calls_a_second_prologue, framed
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16
+	addi sp, sp, -32; sd ra, 24(sp); sd s0, 16(sp); addi s0, sp, 32; call abort
+end
+case frame_set_in_two_halves, framed
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi sp, sp, -2048; addi s0, sp, 2032; addi s0, s0, 32
+	call next_in_line
+	.size frame_set_in_two_halves, . - frame_set_in_two_halves
+next_in_line:
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; call abort
+	.purgem fault; .purgem end
 case saved_by_a_helper, framed
 	call t0, save_helper; addi s0, sp, 32; call outside; tail restore_helper
 end
 case save_helper, leaf
-	addi sp, sp, -112; li t1, -80; sd s0, 96(sp); sd ra, 104(sp); sub sp, sp, t1; jr t0
+	addi sp, sp, -112; li t1, 5; sd s0, 96(sp); sd ra, 104(sp); slli t1, t1, 4; add sp, sp, t1; jr t0
 end
 case restore_helper, exempt, outlined
 	ld s0, 16(sp); ld ra, 24(sp); addi sp, sp, 32; ret

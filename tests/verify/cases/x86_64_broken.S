@@ -97,6 +97,30 @@ case entered_with_a_push, violation, bad-frame
 .Lshared:
 	push %rbp; mov %rsp, %rbp; fault; call abort
 end
+case restores_its_stack_from_memory, violation, clobbered
+	push %rbp; mov %rsp, %rax; and $-64, %rsp; push %rax; fault; mov %rdi, %rbp
+	mov (%rsp), %rsp; pop %rbp; ret
+end
+case moves_data_in_and_returns, violation, clobbered
+	push %rbp; mov %rsp, %rbp; fault; mov %rbx, %rbp; add $8, %rsp; ret
+end
+case returns_with_its_frame_up, violation, bad-frame
+	push %rbp; mov %rsp, %rbp; pop %rax; fault; ret
+end
+case table_claims_a_frame, violation, call-without-frame
+	.cfi_startproc
+	push %rbp; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16; fault; call abort
+	.cfi_endproc
+end
+	.globl table_claims_a_frame_from_the_start
+case table_claims_a_frame_from_the_start, violation, call-without-frame
+	.cfi_startproc; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16
+	push %rax; fault; call abort
+	.cfi_endproc
+end
+	.globl untyped_global
+label untyped_global, violation, clobbered
+	movq %rbp, %xmm0; xor %ebp, %ebp; movq %xmm0, %rbp; ret
 case unknown_instruction, unknown, undecodable
 	xor %eax, %eax; fault; .byte 0xd5, 0x18, 0x01, 0xc5; ret
 end

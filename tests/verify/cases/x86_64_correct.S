@@ -83,6 +83,15 @@ case cold_landing_pad_after_nop, framed
 	call _Unwind_Resume
 	.cfi_endproc
 end
+case dead_block_runs_into_the_frame, framed
+	.cfi_startproc
+	incq (%rdi); .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16
+	call abort
+	.cfi_endproc
+end
+case profiled_in_the_large_model, leaf
+	movabs $0, %r10; call *%r10; ret
+end
 case table_forgets_the_frame, framed
 	.cfi_startproc
 	push %rbp; mov %rsp, %rbp; jmp *(%rsi, %rdi, 8)
