@@ -76,8 +76,21 @@ overwrite() {
 		"$compiler" -flto -c parse.c
 		assert_refused parse.o "unverified: it holds code for link-time optimisation"
 	done
+	gcc -flto -c parse.c
+	ld -r main.o parse.o -o mixed.o
+	assert_refused mixed.o "unverified: it holds code for link-time optimisation"
+	gcc "${FRAMES[@]}" -flto -ffat-lto-objects -c parse.c
+	run -0 fpcheck parse.o
 	strip main.o
 	assert_refused main.o "unverified: it is an object without symbols"
+	as -o empty.o </dev/null
+	assert_refused empty.o "unverified: it holds no code"
+}
+
+@test "startup code alone does not make a pass of a file that could not be judged" {
+	echo '.globl f; .type f, @function; f: .byte 0xd6, 0xd6; .size f, 2' >f.s
+	gcc -shared -Wa,--noexecstack f.s -o f.so
+	assert_refused f.so "unverified: none of its code could be judged"
 }
 
 @test "the last of a million instructions in one function is reached" {

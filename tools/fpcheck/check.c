@@ -4,10 +4,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/archive.h"
+#include "elf/symbols.h"
 #include "policy/aliases.h"
 
 #define LLVM_BITCODE_MAGIC "BC\xc0\xde"
 
+static const char *const no_code_cause = "it holds no code";
 static const char *const lto_cause =
 	"it holds code for link-time optimisation; check the linked file";
 
@@ -33,6 +35,30 @@ static bool has_lto_section(const struct image *image)
 	return false;
 }
 
+/* Whether some functions exist only as gcc's intermediate code, as after `ld -r` of both kinds. */
+static bool has_slim_lto(const struct image *image)
+{
+	AUTO(error_clear) struct error error = { 0 };
+	struct symbol_table table;
+
+	if (!has_lto_section(image) || !symbol_table_open(&table, image, SHT_SYMTAB, &error))
+		return false;
+	for (size_t i = 0; i < table.count; i++) {
+		if (text_equal(symbol_table_get(&table, i).name, "__gnu_lto_slim"))
+			return true;
+	}
+	return false;
+}
+
+static bool has_code(const struct image *image)
+{
+	for (size_t i = 0; i < image->section_count; i++) {
+		if ((image->sections[i].flags & SHF_EXECINSTR) && image->sections[i].size != 0)
+			return true;
+	}
+	return false;
+}
+
 const char *check_obstacle(const struct image *image)
 {
 	if (image->type != ET_EXEC && image->type != ET_DYN && image->type != ET_REL)
@@ -40,7 +66,9 @@ const char *check_obstacle(const struct image *image)
 	if (image->arch == ARCH_OTHER)
 		return "there is no decoder for its architecture";
 	if (image->type == ET_REL && !image_section_of_type(image, SHT_SYMTAB))
-		return "it is an object without symbols, so nothing says where its calls go";
+		return has_code(image) ? "it is an object without symbols, so nothing says where "
+					 "its calls go"
+				       : no_code_cause;
 	return NULL;
 }
 
@@ -81,22 +109,30 @@ static bool apply_exemptions(const struct source *source, struct checked_file *f
 	return true;
 }
 
-static void set_status(struct checked_file *file)
+/* Why a file without a violation is still no pass, or NULL. */
+static const char *find_doubt(const struct checked_file *file)
 {
 	const size_t *counts = file->verification.counts;
 
-	file->status =
-		counts[VERDICT_VIOLATION] || file->problems.count ? STATUS_FAIL : STATUS_PASS;
-	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_EXEMPT] +
-			    counts[VERDICT_VIOLATION] !=
-		    0 ||
-	    file->problems.count)
-		return;
-	file->status = STATUS_UNVERIFIED;
+	if (file->image->type == ET_REL && has_slim_lto(file->image))
+		return lto_cause;
+	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] != 0)
+		return NULL;
 	if (counts[VERDICT_UNKNOWN] != 0)
-		file->cause = "none of its code could be judged";
-	else
-		file->cause = has_lto_section(file->image) ? lto_cause : "it holds no code";
+		return "none of its code could be judged";
+	if (counts[VERDICT_EXEMPT] != 0)
+		return NULL;
+	return has_lto_section(file->image) ? lto_cause : no_code_cause;
+}
+
+static void set_status(struct checked_file *file)
+{
+	if (file->verification.counts[VERDICT_VIOLATION] || file->problems.count) {
+		file->status = STATUS_FAIL;
+		return;
+	}
+	file->cause = find_doubt(file);
+	file->status = file->cause ? STATUS_UNVERIFIED : STATUS_PASS;
 }
 
 static bool check_requirements(const struct checker *checker, struct checked_file *file,
