@@ -1,29 +1,11 @@
-# Debian's shared libarchive loads libxml2 and ICU, which would triple the time to start. Its static
-# one needs only the decompressors, because stream.c enables no other reader.
-libarchive = [compiler.find_library('archive', static: true, required: false)]
-foreach name : ['z', 'bz2', 'lzma', 'zstd']
-  libarchive += compiler.find_library(name, static: true, required: get_option('static'))
-endforeach
-libarchive_probe = '''#include <archive.h>
-int main(void) {
-  struct archive *a = archive_read_new();
-  return archive_read_support_filter_bzip2(a) + archive_read_support_filter_gzip(a) +
-    archive_read_support_filter_xz(a) + archive_read_support_filter_zstd(a) +
-    archive_read_support_format_tar(a);
-}'''
-if not get_option('static') and not compiler.links(
-  libarchive_probe,
-  dependencies: libarchive,
-  name: 'static libarchive',
-)
-  libarchive = [dependency('libarchive')]
-endif
-
-zlib = dependency('zlib', static: get_option('static'))
-
-jansson = compiler.find_library('jansson', static: true, required: get_option('static'))
-if not compiler.links('#include <jansson.h>\nint main(void) { return !json_object(); }', dependencies: jansson)
-  jansson = dependency('jansson')
+if get_option('static')
+  # pkg-config would add libxml2 and ICU, which none of the readers in audit/stream.c needs.
+  fpcheck_needs = []
+  foreach name : ['archive', 'z', 'bz2', 'lzma', 'zstd', 'jansson']
+    fpcheck_needs += compiler.find_library(name, static: true)
+  endforeach
+else
+  fpcheck_needs = [dependency('libarchive'), dependency('jansson'), dependency('zlib')]
 endif
 
 subdir('audit')
@@ -49,6 +31,6 @@ fpcheck = executable(
   'terminal.c',
   c_args: strict_warnings,
   link_args: program_link_args,
-  dependencies: [libshim, libarchive, jansson, zlib],
+  dependencies: [libshim, fpcheck_needs],
   install: true,
 )
