@@ -3,7 +3,6 @@ benchmark(
   find_program('run'),
   args: meson.current_build_dir() / 'work',
   timeout: 0,
-  verbose: true,
 )
 
 # The benchmark links this itself, statically. This tells the linters how it is compiled.
