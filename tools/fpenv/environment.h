@@ -1,4 +1,4 @@
-/* The variables that put a build under the wrappers. */
+/* The variables that put a build under the wrappers, or make a runtime show its frames. */
 #pragma once
 
 #include "policy/config.h"
@@ -13,6 +13,9 @@ struct environment {
 /* Doing it again from the resulting environment changes nothing. */
 bool environment_for_build(struct environment *environment, const struct config *config,
 			   struct error *error);
+
+/* runtime.c: the same for running `command`, which may be NULL. It reads no configuration. */
+void environment_for_runtimes(struct environment *environment, const char *command);
 
 /* Takes over `value`. */
 void environment_set(struct environment *environment, const char *name, char *value);

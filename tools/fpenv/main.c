@@ -44,6 +44,14 @@ static bool print_as(const char *format, struct error *error)
 	       environment_print(&environment, format ? format : "sh", error);
 }
 
+static bool print_for_runtimes(const char *format, struct error *error)
+{
+	AUTO(environment_clear) struct environment environment = { 0 };
+
+	environment_for_runtimes(&environment, NULL);
+	return environment_print(&environment, format ? format : "sh", error);
+}
+
 static bool print_config(const char *no_value, struct error *error)
 {
 	AUTO(config_clear) struct config config = { 0 };
@@ -59,6 +67,7 @@ static bool print_help(const char *no_value, struct error *error)
 {
 	(void)no_value, (void)error;
 	fputs("Usage: fpenv [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
+	      "       fpenv --runtime [--] [NAME=VALUE]... COMMAND [ARGUMENT]...\n"
 	      "       fpenv OPTION\n"
 	      "\n"
 	      "Runs a build with its compilers and linkers under fpcc, so that all of it\n"
@@ -66,6 +75,8 @@ static bool print_help(const char *no_value, struct error *error)
 	      "\n"
 	      "  --print        print the variables for a shell: eval \"$(fpenv --print)\"\n"
 	      "  --print=env    print them as NAME=VALUE, for a CI job's environment file\n"
+	      "  --runtime      run a program, not a build: make the JVM, Node.js, Python,\n"
+	      "                 .NET and Erlang keep and name their frames. --print may follow\n"
 	      "  --show-config  show each setting in force, and where it came from\n"
 	      "  --help         show this help\n"
 	      "  --version      show the version\n"
@@ -86,20 +97,24 @@ static bool print_version(const char *no_value, struct error *error)
 static const struct action {
 	const char *option;
 	bool may_have_value;
+	bool follows_runtime;
 	bool (*run)(const char *value, struct error *error);
 } actions[] = {
-	{ "--print", true, print_as },
-	{ "--show-config", false, print_config },
-	{ "--help", false, print_help },
-	{ "--version", false, print_version },
+	{ "--print", true, false, print_as },
+	{ "--print", true, true, print_for_runtimes },
+	{ "--show-config", false, false, print_config },
+	{ "--help", false, false, print_help },
+	{ "--help", false, true, print_help },
+	{ "--version", false, false, print_version },
 };
 
-static bool run_action(char *const *words, struct error *error)
+static bool run_action(char *const *words, bool for_runtimes, struct error *error)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
 		const char *rest = text_after(words[0], actions[i].option);
 
-		if (!rest || (rest[0] && !(rest[0] == '=' && actions[i].may_have_value)))
+		if (!rest || actions[i].follows_runtime != for_runtimes ||
+		    (rest[0] && !(rest[0] == '=' && actions[i].may_have_value)))
 			continue;
 		if (words[1])
 			return FAIL(error, "unexpected '%s' after %s", words[1], words[0]);
@@ -107,11 +122,12 @@ static bool run_action(char *const *words, struct error *error)
 		       ((fflush(stdout) == 0 && !ferror(stdout)) ||
 			FAIL(error, "cannot write: %s", strerror(errno)));
 	}
-	return FAIL(error, "unknown option '%s'; see fpenv --help", words[0]);
+	return FAIL(error, "unknown option '%s'%s; see fpenv --help", words[0],
+		    for_runtimes ? " after --runtime" : "");
 }
 
 /* Returns only on failure, with the exit code. */
-static int run_command(char *const *words, struct error *error)
+static int run_command(char *const *words, bool for_runtimes, struct error *error)
 {
 	AUTO(environment_clear) struct environment environment = { 0 };
 
@@ -119,8 +135,10 @@ static int run_command(char *const *words, struct error *error)
 		putenv(*words);
 	if (!*words)
 		error_set(error, "no command; see fpenv --help");
-	if (!*words || !prepare(&environment, error))
+	if (!*words || (!for_runtimes && !prepare(&environment, error)))
 		return EXIT_TROUBLE;
+	if (for_runtimes)
+		environment_for_runtimes(&environment, words[0]);
 	for (size_t i = 0; i < environment.names.count; i++)
 		setenv(environment.names.items[i], environment.values.items[i], 1);
 	execvp(words[0], words);
@@ -138,11 +156,14 @@ int main(int argc, char **argv)
 	if (argc == 0)
 		return EXIT_TROUBLE;
 
-	const bool ends_options = argc > 1 && text_equal(argv[1], "--");
-	if (argc > 1 && argv[1][0] == '-' && !ends_options)
-		return run_action(argv + 1, &error) ? EXIT_SUCCESS
-						    : complain(error.message, EXIT_TROUBLE);
+	const bool for_runtimes = argc > 1 && text_equal(argv[1], "--runtime");
+	char *const *words = argv + 1 + for_runtimes;
+	const bool ends_options = *words && text_equal(*words, "--");
+	if (*words && (*words)[0] == '-' && !ends_options)
+		return run_action(words, for_runtimes, &error)
+			       ? EXIT_SUCCESS
+			       : complain(error.message, EXIT_TROUBLE);
 
-	const int status = run_command(argv + (ends_options ? 2 : 1), &error);
+	const int status = run_command(words + ends_options, for_runtimes, &error);
 	return complain(error.message, status);
 }
