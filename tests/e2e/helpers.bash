@@ -18,6 +18,8 @@ enter_sandbox() {
 	export PATH=$FPCC_BIN:$PATH LC_ALL=C TMPDIR=$BATS_TEST_TMPDIR/tmp
 	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
 	export CCACHE_DIR=$XDG_CACHE_HOME/ccache DISTCC_DIR=$XDG_CACHE_HOME DISTCC_HOSTS=localhost
+	# bats waits for any server that a test leaves behind.
+	export SCCACHE_IDLE_TIMEOUT=5
 	mkdir "$BATS_TEST_TMPDIR"/{work,tmp,config,cache}
 	cd "$BATS_TEST_TMPDIR/work" || return
 }

@@ -33,7 +33,6 @@ pugixml() {
 
 # usage: tinyxml2 RECIPE ARCH
 tinyxml2() {
-	use_own_sccache
 	enter_source tinyxml2
 	[[ ! -e ../aarch64.ini ]] || cp ../aarch64.ini .
 	recipe "$1"

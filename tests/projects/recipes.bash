@@ -7,6 +7,7 @@ recipe() {
 	commands=$(awk -v heading="### $1" '/^#+ / { found = $0 == heading }
 		/^```/ { inside = !inside; next } found && inside' "$ROOT/docs/builds.md")
 	[[ -n $commands ]]
+	[[ $commands != *meson* ]] || use_own_sccache
 	bash -ec "$commands"
 }
 
