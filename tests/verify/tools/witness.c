@@ -1,7 +1,8 @@
 /*
  * Single-steps an x86-64 program and keeps its true call stack. At each instruction of the
  * program's own file it takes the profiler's next step from rbp, and compares it with that stack.
- * It prints each such instruction once for each outcome: "ADDRESS whole" or "ADDRESS broken".
+ * It prints each such instruction once for each outcome: "ADDRESS whole", "ADDRESS broken", or
+ * "ADDRESS idle" for a move into rbp of the value that it already had.
  *
  * usage: witness OUTPUT PROGRAM [ARGUMENT...]     PROGRAM must not be position-independent.
  */
@@ -23,6 +24,12 @@ enum {
 	PROGRAM_END = 1 << 24
 };
 
+enum outcome {
+	WHOLE,
+	BROKEN,
+	IDLE,
+};
+
 struct call {
 	uint64_t return_address;
 	uint64_t return_slot;
@@ -34,7 +41,9 @@ struct witness {
 	FILE *out;
 	ZydisDecoder zydis;
 	ARRAY_OF(struct call) stack;
-	uint8_t *printed; /* for each address, a bit for each outcome */
+	uint8_t *printed;   /* for each address, a bit for each outcome */
+	uint64_t last_move; /* the previous instruction if it moved into rbp, or 0 */
+	uint64_t last_rbp;
 };
 
 static uint64_t peek(const struct witness *witness, uint64_t address)
@@ -42,16 +51,36 @@ static uint64_t peek(const struct witness *witness, uint64_t address)
 	return (uint64_t)ptrace(PTRACE_PEEKDATA, witness->child, address, NULL);
 }
 
-/* The length of the call at `address`, or 0 for any other instruction. */
-static unsigned call_length(const struct witness *witness, uint64_t address)
+struct decoded {
+	unsigned call_length; /* 0 for any other instruction */
+	bool moves_into_rbp;
+};
+
+static struct decoded decode(const struct witness *witness, uint64_t address)
 {
 	const uint64_t code[] = { peek(witness, address), peek(witness, address + 8) };
 	ZydisDecodedInstruction instruction;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&witness->zydis, NULL, code, sizeof(code),
-							&instruction)))
-		return 0;
-	return instruction.mnemonic == ZYDIS_MNEMONIC_CALL ? instruction.length : 0;
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&witness->zydis, code, sizeof(code), &instruction,
+						 operands)))
+		return (struct decoded){ 0 };
+	return (struct decoded){
+		.call_length = instruction.mnemonic == ZYDIS_MNEMONIC_CALL ? instruction.length : 0,
+		.moves_into_rbp = instruction.mnemonic == ZYDIS_MNEMONIC_MOV &&
+				  operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+				  (operands[0].reg.value == ZYDIS_REGISTER_RBP ||
+				   operands[0].reg.value == ZYDIS_REGISTER_EBP),
+	};
+}
+
+static void note(struct witness *witness, uint64_t address, enum outcome outcome)
+{
+	static const char *const names[] = { "whole", "broken", "idle" };
+
+	if (!(witness->printed[address] & 1 << outcome))
+		fprintf(witness->out, "%#" PRIx64 " %s\n", address, names[outcome]);
+	witness->printed[address] |= 1 << outcome;
 }
 
 static void observe(struct witness *witness, const struct user_regs_struct *regs, bool calls)
@@ -62,12 +91,8 @@ static void observe(struct witness *witness, const struct user_regs_struct *regs
 			       peek(witness, regs->rbp + 8) == current->return_address;
 	/* A sample here skips at most the caller; a callee would lose it for good. */
 	const bool whole = at_record || (!calls && regs->rbp == current->caller_rbp);
-	const uint8_t outcome = whole ? 1 : 2;
 
-	if (!(witness->printed[regs->rip] & outcome))
-		fprintf(witness->out, "%#" PRIx64 " %s\n", (uint64_t)regs->rip,
-			whole ? "whole" : "broken");
-	witness->printed[regs->rip] |= outcome;
+	note(witness, regs->rip, whole ? WHOLE : BROKEN);
 }
 
 static void step(struct witness *witness)
@@ -80,7 +105,12 @@ static void step(struct witness *witness)
 	       witness->stack.items[witness->stack.count - 1].return_slot < regs.rsp)
 		witness->stack.count--;
 
-	const unsigned length = call_length(witness, regs.rip);
+	const struct decoded decoded = decode(witness, regs.rip);
+	const unsigned length = decoded.call_length;
+	if (witness->last_move && witness->last_rbp == regs.rbp)
+		note(witness, witness->last_move, IDLE);
+	witness->last_move = decoded.moves_into_rbp && regs.rip < PROGRAM_END ? regs.rip : 0;
+	witness->last_rbp = regs.rbp;
 	if (regs.rip < PROGRAM_END && witness->stack.count != 0)
 		observe(witness, &regs, length != 0);
 	if (length != 0)
