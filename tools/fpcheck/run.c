@@ -99,6 +99,7 @@ static enum exit_status sample(const struct request *request)
 	AUTO(session_clear)
 	struct session session = { .sampler.frequency = (uint64_t)request->frequency,
 				   .profile.deepest_stack = sampler_deepest_stack(),
+				   .profile.modules.since = time(NULL),
 				   .seconds = request->seconds };
 
 	/* The files come first, so that a long run is not wasted on a bad path. */

@@ -1,5 +1,9 @@
 live_sources = files(
+  'jit.c',
+  'jvm.c',
   'module.c',
+  'notes.c',
+  'perf_map.c',
   'proc.c',
   'profile.c',
   'records.c',

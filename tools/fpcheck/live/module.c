@@ -6,6 +6,7 @@
 
 #include "base/mapped_file.h"
 #include "base/text.h"
+#include "live/jit.h"
 #include "live/thread_entry.h"
 
 struct module {
@@ -18,11 +19,18 @@ struct module {
 	struct image image;
 	struct program program;
 	struct site **sites; /* one for each function, then one for the rest */
+	bool is_anonymous;
+	struct jit jit;
 };
+
+/* The last two are .NET's and Erlang's, which map their code once to write and once to run. */
+static const char *const *const anonymous_paths =
+	TEXTS("", "//anon*", "\\[anon*", "/anon_hugepage*", "/dev/zero*", "/memfd:doublemapper*",
+	      "/memfd:vmem*");
 
 struct module *modules_find(struct modules *modules, const char *path, uint64_t inode, uint32_t pid)
 {
-	const bool is_anonymous = path[0] == '\0' || text_starts_with(path, "//anon");
+	const bool is_anonymous = text_matches_any(path, anonymous_paths);
 	/* Each process has JIT code of its own. */
 	AUTO_FREE char *identity = is_anonymous ? text_format("anonymous %" PRIu32, pid)
 						: text_format("%" PRIu64 " %s", inode, path);
@@ -32,6 +40,7 @@ struct module *modules_find(struct modules *modules, const char *path, uint64_t 
 		module = memory_new(1, sizeof(*module));
 		module->path = text_copy(is_anonymous ? "[anonymous]" : path);
 		module->inode = inode;
+		module->is_anonymous = is_anonymous;
 		map_set(&modules->by_identity, identity, module);
 		ARRAY_PUSH(&modules->all, module);
 	}
@@ -95,8 +104,34 @@ static const struct function *function_at(const struct module *module, uint64_t 
 	return NULL;
 }
 
-struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset)
+static struct site *add_site(struct modules *modules, const struct module *module)
 {
+	struct site *site = memory_new(1, sizeof(*site));
+
+	*site = (struct site){ .module = module, .number = modules->sites.count };
+	ARRAY_PUSH(&modules->sites, site);
+	return site;
+}
+
+static struct site *site_in_jit_code(struct modules *modules, struct module *module,
+				     uint64_t address)
+{
+	struct site *site = jit_site(&module->jit, address);
+
+	if (!module->jit.map.name)
+		perf_map_locate(&module->jit.map, (pid_t)module->pid, modules->since);
+	if (!site) {
+		site = add_site(modules, module);
+		jit_add_site(&module->jit, address, site);
+	}
+	return site;
+}
+
+struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset,
+			  uint64_t address)
+{
+	if (module->is_anonymous)
+		return site_in_jit_code(modules, module, address);
 	if (!module->was_read)
 		read_module(module);
 
@@ -107,9 +142,7 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
 	if (*slot)
 		return *slot;
 
-	struct site *site = *slot = memory_new(1, sizeof(*site));
-	*site = (struct site){ .module = module, .number = modules->sites.count };
-	ARRAY_PUSH(&modules->sites, site);
+	struct site *site = *slot = add_site(modules, module);
 	if (function) {
 		site->name = function->name ? text_copy(function->name) : NULL;
 		site->address = function->address;
@@ -117,6 +150,22 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
 		site->is_entry = thread_entry_is(&module->program, function);
 	}
 	return site;
+}
+
+void modules_name_jit_code(struct modules *modules)
+{
+	for (size_t i = 0; i < modules->all.count; i++)
+		jit_name_sites(&modules->all.items[i]->jit);
+}
+
+uint32_t module_pid(const struct module *module)
+{
+	return module->pid;
+}
+
+const char *module_map_trouble(const struct module *module)
+{
+	return module->jit.trouble.message;
 }
 
 const char *module_path(const struct module *module)
@@ -134,6 +183,7 @@ void modules_clear(struct modules *modules)
 	for (size_t i = 0; i < modules->all.count; i++) {
 		struct module *module = modules->all.items[i];
 
+		jit_clear(&module->jit);
 		program_clear(&module->program);
 		image_close(&module->image);
 		mapped_file_close(&module->file);

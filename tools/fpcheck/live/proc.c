@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -20,6 +21,18 @@ char *proc_read(const char *format, ...)
 	AUTO_FREE char *path = text_format("/proc/%s", name);
 	AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	return descriptor < 0 ? NULL : file_read_all(descriptor, &size);
+}
+
+bool proc_read_list(pid_t pid, const char *name, struct strlist *items)
+{
+	AUTO_FREE char *path = text_format("/proc/%d/%s", (int)pid, name);
+	AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	size_t size = 0;
+	AUTO_FREE char *text = descriptor < 0 ? NULL : file_read_all(descriptor, &size);
+
+	for (size_t at = 0; text && at < size; at += strlen(text + at) + 1)
+		strlist_add(items, text + at);
+	return text != NULL;
 }
 
 static struct ids numbered_entries(const char *path)
@@ -60,6 +73,36 @@ bool proc_is_running(pid_t pid)
 	/* A first thread that has ended is a zombie while the others go on. */
 	return status && (status_field(status, "\nState:\t")[0] != 'Z' ||
 			  strtol(status_field(status, "\nThreads:\t"), NULL, 10) > 1);
+}
+
+/* The twentieth field after the name counts ticks from the boot. */
+static time_t start_time(const char *statistics)
+{
+	const char *field = strrchr(statistics, ')');
+	struct timespec uptime = { 0 };
+
+	for (int i = 0; field && i < 20; i++)
+		field = strchr(field + 1, ' ');
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	return time(NULL) - uptime.tv_sec +
+	       (field ? strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK) : 0);
+}
+
+void proc_identify(pid_t pid, struct identity *identity)
+{
+	AUTO_FREE char *status = proc_read("%d/status", (int)pid);
+	AUTO_FREE char *statistics = proc_read("%d/stat", (int)pid);
+	char *end = NULL;
+
+	if (!status || !statistics)
+		return;
+	/* One number for each namespace, the innermost last. */
+	for (const char *at = status_field(status, "\nNSpid:"); *at == '\t'; at = end)
+		identity->own_pid = (pid_t)strtol(at + 1, &end, 10);
+	/* The real user, then the effective one. */
+	if (strtol(status_field(status, "\nUid:"), &end, 10) >= 0)
+		identity->user = (uid_t)strtoul(end, NULL, 10);
+	identity->started = start_time(statistics);
 }
 
 struct ids proc_family(pid_t pid)
@@ -112,7 +155,7 @@ static void read_mapping(pid_t pid, char *line, struct profile *profile)
 		profile_map(profile, (uint32_t)pid,
 			    (struct mapping){
 				    start, strtoull(dash + 1, NULL, 16),
-				    inode ? strtoull(fields[OFFSET], NULL, 16) : start,
+				    strtoull(fields[OFFSET], NULL, 16),
 				    modules_find(&profile->modules, path, inode, (uint32_t)pid) });
 }
 

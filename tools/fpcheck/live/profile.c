@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
+#include "live/jvm.h"
 
 enum {
 	NUMBER_WIDTH = sizeof(" ffffffffffffffff")
@@ -12,6 +14,7 @@ enum {
 
 struct task {
 	char *command;
+	bool is_jvm;
 	ARRAY_OF(struct mapping) mappings; /* a later one hides those that it overlaps */
 };
 
@@ -35,6 +38,7 @@ void profile_exec(struct profile *profile, uint32_t pid, const char *command)
 
 	text_replace(&task->command, text_copy(command));
 	task->mappings.count = 0;
+	task->is_jvm = false;
 }
 
 void profile_fork(struct profile *profile, uint32_t pid, uint32_t parent)
@@ -54,6 +58,11 @@ void profile_map(struct profile *profile, uint32_t pid, struct mapping mapping)
 	struct task *task = task_of(profile, pid);
 	size_t kept = 0;
 
+	if (!task->is_jvm && text_equal(path_base(module_path(mapping.module)), "libjvm.so")) {
+		task->is_jvm = true;
+		if (jvm_lacks_frame_pointers((pid_t)pid))
+			ARRAY_PUSH(&profile->jvms_without_frames, pid);
+	}
 	/* A JIT compiler maps the same pages again and again. */
 	for (size_t i = 0; i < task->mappings.count; i++) {
 		const struct mapping old = task->mappings.items[i];
@@ -72,7 +81,7 @@ static struct site *site_at(struct profile *profile, const struct task *task, ui
 
 		if (address >= mapping->address && address < mapping->end)
 			return modules_site(&profile->modules, mapping->module,
-					    address - mapping->address + mapping->offset);
+					    address - mapping->address + mapping->offset, address);
 	}
 	return NULL;
 }
@@ -91,21 +100,21 @@ static void count_stack(struct profile *profile, struct stack stack)
 	if (!stored) {
 		stored = memory_new(1, sizeof(*stored));
 		*stored = stack;
+		stored->samples = 0;
 		stored->command = text_copy(stack.command);
 		stored->sites = memcpy(memory_new(stack.depth, sizeof(*stack.sites)), stack.sites,
 				       stack.depth * sizeof(*stack.sites));
 		map_set(&profile->stacks_by_key, key, stored);
 		ARRAY_PUSH(&profile->stacks, stored);
 	}
-	stored->samples++;
+	stored->samples += stack.samples;
 }
 
 void profile_sample(struct profile *profile, uint32_t pid, const uint64_t *addresses, size_t count)
 {
 	const struct task *task = task_of(profile, pid);
-	AUTO_FREE const struct site **sites = memory_new(count, sizeof(*sites));
-	struct stack stack = { .command = task->command, .sites = sites };
-	struct site *last = NULL;
+	AUTO_FREE struct site **sites = memory_new(count, sizeof(*sites));
+	struct stack stack = { .command = task->command, .sites = sites, .samples = 1 };
 
 	/* From the first address outside any code, the kernel was following data. */
 	while (stack.depth < count) {
@@ -115,28 +124,63 @@ void profile_sample(struct profile *profile, uint32_t pid, const uint64_t *addre
 
 		if (!site)
 			break;
-		stack.is_complete |= site->is_entry;
-		sites[stack.depth++] = last = site;
+		sites[stack.depth++] = site;
 	}
 	profile->samples++;
-	if (stack.is_complete)
-		profile->complete++;
-	else if (!last)
-		profile->unmapped++;
-	else if (stack.depth >= profile->deepest_stack)
-		profile->too_deep++;
-	else
-		last->breaks++;
 	count_stack(profile, stack);
+}
+
+static void judge_stack(struct profile *profile, struct stack *stack)
+{
+	for (size_t depth = 0; depth < stack->depth; depth++) {
+		if (stack->sites[depth]->merged_into)
+			stack->sites[depth] = stack->sites[depth]->merged_into;
+		stack->is_complete |= stack->sites[depth]->is_entry;
+	}
+	if (stack->is_complete)
+		profile->complete += stack->samples;
+	else if (stack->depth == 0)
+		profile->unmapped += stack->samples;
+	else if (stack->depth >= profile->deepest_stack)
+		profile->too_deep += stack->samples;
+	else
+		stack->sites[stack->depth - 1]->breaks += stack->samples;
+}
+
+static void free_stack(struct stack *stack)
+{
+	free(stack->command);
+	free(stack->sites);
+	free(stack);
+}
+
+void profile_finish(struct profile *profile)
+{
+	AUTO_FREE struct stack **stacks = profile->stacks.items;
+	const size_t count = profile->stacks.count;
+
+	modules_name_jit_code(&profile->modules);
+	memset(&profile->stacks, 0, sizeof(profile->stacks));
+	map_clear(&profile->stacks_by_key);
+	for (size_t i = 0; i < count; i++) {
+		judge_stack(profile, stacks[i]);
+		count_stack(profile, *stacks[i]);
+		free_stack(stacks[i]);
+	}
+}
+
+bool profile_is_jvm(const struct profile *profile, uint32_t pid)
+{
+	AUTO_FREE char *key = text_format("%" PRIu32, pid);
+	const struct task *task = map_get(&profile->tasks_by_pid, key);
+
+	return task && task->is_jvm;
 }
 
 void profile_clear(struct profile *profile)
 {
-	for (size_t i = 0; i < profile->stacks.count; i++) {
-		free(profile->stacks.items[i]->command);
-		free(profile->stacks.items[i]->sites);
-		free(profile->stacks.items[i]);
-	}
+	for (size_t i = 0; i < profile->stacks.count; i++)
+		free_stack(profile->stacks.items[i]);
 	for (size_t i = 0; i < profile->tasks.count; i++) {
 		free(profile->tasks.items[i]->command);
 		free(profile->tasks.items[i]->mappings.items);
@@ -144,6 +188,7 @@ void profile_clear(struct profile *profile)
 	}
 	free(profile->stacks.items);
 	free(profile->tasks.items);
+	free(profile->jvms_without_frames.items);
 	map_clear(&profile->stacks_by_key);
 	map_clear(&profile->tasks_by_pid);
 	modules_clear(&profile->modules);

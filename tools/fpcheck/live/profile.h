@@ -13,7 +13,7 @@ struct mapping {
 /* All samples with the same program name and functions. */
 struct stack {
 	char *command;
-	const struct site **sites; /* innermost first */
+	struct site **sites; /* innermost first */
 	size_t depth;
 	size_t samples;
 	bool is_complete;
@@ -21,7 +21,7 @@ struct stack {
 
 struct task;
 
-/* Starts zeroed, but for `deepest_stack`. */
+/* Starts zeroed, but for `deepest_stack` and `modules.since`. */
 struct profile {
 	size_t deepest_stack; /* where the kernel cuts stacks off */
 	size_t samples;
@@ -34,6 +34,7 @@ struct profile {
 	struct map stacks_by_key;
 	ARRAY_OF(struct task *) tasks;
 	struct map tasks_by_pid;
+	ARRAY_OF(uint32_t) jvms_without_frames;
 };
 
 void profile_fork(struct profile *profile, uint32_t pid, uint32_t parent);
@@ -42,4 +43,9 @@ void profile_map(struct profile *profile, uint32_t pid, struct mapping mapping);
 
 /* `addresses` is the sampled instruction's, then the return addresses. */
 void profile_sample(struct profile *profile, uint32_t pid, const uint64_t *addresses, size_t count);
+
+/* After the last sample: names JIT code, merges stacks that then are the same, and judges all. */
+void profile_finish(struct profile *profile);
+
+bool profile_is_jvm(const struct profile *profile, uint32_t pid);
 void profile_clear(struct profile *profile);

@@ -62,8 +62,7 @@ static void take_map(struct profile *profile, const void *data, size_t room)
 
 	profile_map(
 		profile, map->pid,
-		(struct mapping){ map->address, map->address + map->size,
-				  map->inode ? map->offset : map->address,
+		(struct mapping){ map->address, map->address + map->size, map->offset,
 				  modules_find(&profile->modules, path, map->inode, map->pid) });
 }
 

@@ -15,6 +15,8 @@
 enum {
 	/* Often enough to read a program before a build removes it. */
 	DRAIN_MILLISECONDS = 250,
+	/* Sooner at first, to see how a short-lived runtime was started. */
+	FIRST_DRAIN_MILLISECONDS = 20,
 	EXIT_NOT_STARTED = 127,
 };
 
@@ -122,14 +124,17 @@ bool session_run(struct session *session, char *const *argv, struct error *error
 	const bool started = child > 0 ? start_command(session, child, channel[0], argv[0], error)
 				       : FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
 	close(channel[0]);
-	while (child > 0 && waitpid(child, &session->command_status, WNOHANG) == 0) {
-		sampler_wait(&session->sampler, DRAIN_MILLISECONDS, &earlier.mask);
+	for (long pause = FIRST_DRAIN_MILLISECONDS;
+	     child > 0 && waitpid(child, &session->command_status, WNOHANG) == 0;) {
+		sampler_wait(&session->sampler, pause, &earlier.mask);
+		pause += pause < DRAIN_MILLISECONDS ? FIRST_DRAIN_MILLISECONDS : 0;
 		if (signal_to_pass_on)
 			kill(child, signal_to_pass_on);
 		signal_to_pass_on = 0;
 		sampler_drain(&session->sampler, &session->profile, false);
 	}
 	sampler_drain(&session->sampler, &session->profile, true);
+	profile_finish(&session->profile);
 	session->was_interrupted = is_interrupted;
 	return started;
 }
@@ -186,6 +191,7 @@ bool session_attach(struct session *session, pid_t pid, struct error *error)
 		sampler_drain(&session->sampler, &session->profile, false);
 	}
 	sampler_drain(&session->sampler, &session->profile, true);
+	profile_finish(&session->profile);
 	return attached;
 }
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/strlist.h"
 #include "base/text.h"
+#include "live/notes.h"
 #include "report/demangle.h"
 #include "report/escape.h"
 
@@ -142,6 +143,7 @@ void summary_write_text(FILE *out, const struct session *session)
 	const struct profile *profile = &session->profile;
 	AUTO(culprits_clear) struct culprits culprits = find_culprits(profile);
 	AUTO(strlist_clear) struct strlist names = name_sites(profile);
+	AUTO(notes_clear) struct notes notes = notes_find(profile);
 
 	fprintf(out,
 		"%.1f%% of %zu stacks reach main or their thread's entry (%s, %" PRIu64 " Hz)\n",
@@ -161,6 +163,7 @@ void summary_write_text(FILE *out, const struct session *session)
 			share(profile, profile->unmapped));
 	if (profile->lost)
 		fprintf(out, "The kernel dropped %zu records; lower --frequency\n", profile->lost);
+	notes_write_text(out, &notes);
 }
 
 static void write_culprit_json(FILE *out, const struct culprit *culprit)
@@ -184,6 +187,7 @@ void summary_write_json(FILE *out, const struct session *session)
 {
 	const struct profile *profile = &session->profile;
 	AUTO(culprits_clear) struct culprits culprits = find_culprits(profile);
+	AUTO(notes_clear) struct notes notes = notes_find(profile);
 
 	fprintf(out,
 		"{\"schema\": 1, \"event\": \"%s\", \"frequency\": %" PRIu64 ", \"samples\": %zu, "
@@ -195,7 +199,9 @@ void summary_write_json(FILE *out, const struct session *session)
 		fputs(i ? ",\n  " : "\n  ", out);
 		write_culprit_json(out, &culprits.files.items[i]);
 	}
-	fputs("]}\n", out);
+	fputs("], \"notes\": ", out);
+	notes_write_json(out, &notes);
+	fputs("}\n", out);
 }
 
 /* A semicolon would part the frame in two. */
