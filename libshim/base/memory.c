@@ -11,7 +11,7 @@ void memory_on_exhaustion(void (*handler)(void))
 	exhaustion_handler = handler;
 }
 
-static void *checked(void *allocation)
+void *memory_checked(void *allocation)
 {
 	if (allocation)
 		return allocation;
@@ -36,12 +36,12 @@ void memory_close_descriptor(const int *descriptor)
 
 void *memory_new(size_t count, size_t item_size)
 {
-	return checked(calloc(count ? count : 1, item_size));
+	return memory_checked(calloc(count ? count : 1, item_size));
 }
 
 void *memory_resize(void *items, size_t count, size_t item_size)
 {
-	return checked(reallocarray(items, count ? count : 1, item_size));
+	return memory_checked(reallocarray(items, count ? count : 1, item_size));
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size)

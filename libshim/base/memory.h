@@ -18,6 +18,9 @@ void memory_close_descriptor(const int *descriptor);
 /* The program's last words when memory runs out. The process aborts if the handler returns. */
 void memory_on_exhaustion(void (*handler)(void));
 
+/* For what libc allocated: NULL means that memory ran out. */
+NEVER_NULL void *memory_checked(void *allocation);
+
 /* `count` zeroed items. */
 NEVER_NULL void *memory_new(size_t count, size_t item_size);
 

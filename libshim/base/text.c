@@ -58,16 +58,9 @@ char *text_format(const char *format, ...)
 
 char *text_vformat(const char *format, va_list arguments)
 {
-	va_list again;
+	char *text = NULL;
 
-	va_copy(again, arguments);
-	const int length = vsnprintf(NULL, 0, format, again);
-	va_end(again);
-
-	const size_t size = length < 0 ? 1 : (size_t)length + 1;
-	char *text = memory_new(size, 1);
-	vsnprintf(text, size, format, arguments);
-	return text;
+	return memory_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 void text_replace(char **slot, char *text)

@@ -12,6 +12,7 @@ enum {
 	BASE_MASK = 0x70,
 	/* Real ones have a few bytes. Every FDE runs its CIE's, so this keeps the time linear. */
 	LONGEST_CIE_PROGRAM = 256,
+	USUAL_FDE_SIZE = 32,
 };
 
 /* Bytes together with the address at which they are loaded. */
@@ -142,6 +143,8 @@ bool eh_frame_read(struct eh_frame *table, const struct image *image, struct err
 	Elf_Data data = { .d_buf = bytes_for_libelf(section.bytes), .d_size = section.bytes.size };
 	Dwarf_Off next = 0;
 
+	/* Growing by steps touches twice the pages, which is much of a small file's time. */
+	ARRAY_RESERVE(&table->fdes, section.bytes.size / USUAL_FDE_SIZE);
 	for (Dwarf_Off offset = 0; bytes_hold(section.bytes, offset, 4); offset = next) {
 		Dwarf_CFI_Entry entry;
 

@@ -88,6 +88,7 @@ static bool add_symbols(struct collector *collector, const struct image *image, 
 			       image_section_of_type(image, SHT_SYMTAB) ? SHT_SYMTAB : SHT_DYNSYM,
 			       error))
 		return false;
+	ARRAY_RESERVE(&collector->list->labels, table.count);
 	for (size_t i = 1; i < table.count; i++) {
 		const struct symbol symbol = symbol_table_get(&table, i);
 

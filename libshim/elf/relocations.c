@@ -1,15 +1,21 @@
 #include "elf/relocations.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "base/sorted.h"
-#include "elf/symbols.h"
 
 struct entry {
 	uint64_t offset;
 	uint32_t type;
 	uint32_t symbol;
 	uint64_t addend;
+};
+
+enum relocation_kind {
+	RELOCATION_SYMBOL,
+	RELOCATION_TLS_DESCRIPTOR,
+	RELOCATION_RESOLVER,
 };
 
 static const struct special_type {
@@ -66,9 +72,8 @@ static size_t entry_count(const struct section *table)
 }
 
 /* Every architecture with a decoder is 64-bit and little-endian. */
-static struct entry entry_at(const struct section *table, size_t index)
+static struct entry entry_read(const uint8_t *at)
 {
-	const uint8_t *at = table->bytes.data + index * sizeof(Elf64_Rela);
 	const uint64_t info = load_u64(at + offsetof(Elf64_Rela, r_info));
 
 	return (struct entry){
@@ -77,6 +82,11 @@ static struct entry entry_at(const struct section *table, size_t index)
 		.symbol = (uint32_t)ELF64_R_SYM(info),
 		.addend = load_u64(at + offsetof(Elf64_Rela, r_addend)),
 	};
+}
+
+static const uint8_t *entry_at(const struct section *table, size_t index)
+{
+	return table->bytes.data + index * sizeof(Elf64_Rela);
 }
 
 static bool open_symbols(struct symbol_table *symbols, const struct image *image,
@@ -95,25 +105,25 @@ static enum relocation_kind kind_of(enum arch arch, uint32_t type)
 	return RELOCATION_SYMBOL;
 }
 
-static void add_entries(struct relocations *relocations, const struct symbol_table *symbols,
-			const struct section *table, uint64_t base, uint64_t first)
+static void add_entries(struct relocations *relocations, const struct section *table, uint64_t base,
+			uint64_t first)
 {
+	const struct image *image = relocations->symbols.image;
+
+	if (image->type == ET_REL)
+		ARRAY_RESERVE(&relocations->list, relocations->list.count + entry_count(table));
 	for (uint64_t i = first; i < entry_count(table); i++) {
-		const struct entry entry = entry_at(table, i);
-		const enum relocation_kind kind = kind_of(symbols->image->arch, entry.type);
+		const struct entry entry = entry_read(entry_at(table, i));
+		const enum relocation_kind kind = kind_of(image->arch, entry.type);
+		const struct relocation relocation = { base + entry.offset, entry_at(table, i) };
 
 		if (entry.symbol == 0 && kind == RELOCATION_SYMBOL)
 			continue;
-
-		const struct symbol symbol = symbol_table_get(symbols, entry.symbol);
 		relocations->has_tls_descriptors |= kind == RELOCATION_TLS_DESCRIPTOR;
-		ARRAY_PUSH(&relocations->list, (struct relocation){
-						       .address = base + entry.offset,
-						       .target = symbol.address + entry.addend,
-						       .name = symbol.name,
-						       .kind = kind,
-						       .defined = symbol.section != NULL,
-					       });
+		ARRAY_PUSH(&relocations->list, relocation);
+		if (kind == RELOCATION_RESOLVER)
+			ARRAY_PUSH(&relocations->resolvers,
+				   relocations_target(relocations, &relocation).address);
 	}
 }
 
@@ -132,11 +142,10 @@ static uint64_t count_relative_entries(const struct image *image, const struct s
 bool relocations_read(struct relocations *relocations, const struct image *image,
 		      struct error *error)
 {
-	struct symbol_table symbols;
 	uint64_t dynamic_table = UINT64_MAX;
 
 	*relocations = (struct relocations){ 0 };
-	if (!open_symbols(&symbols, image, error))
+	if (!open_symbols(&relocations->symbols, image, error))
 		return false;
 	image_dynamic_value(image, DT_RELA, &dynamic_table);
 
@@ -148,13 +157,20 @@ bool relocations_read(struct relocations *relocations, const struct image *image
 		if (table->type != SHT_RELA)
 			continue;
 		if (image->type == ET_REL && (patched->flags & SHF_EXECINSTR))
-			add_entries(relocations, &symbols, table, patched->address, 0);
+			add_entries(relocations, table, patched->address, 0);
 		if (image->type != ET_REL && (table->flags & SHF_ALLOC))
-			add_entries(relocations, &symbols, table, 0,
+			add_entries(relocations, table, 0,
 				    count_relative_entries(image, table, dynamic_table));
 	}
 	SORT_BY_ADDRESS(&relocations->list);
 	return true;
+}
+
+void relocations_clear(struct relocations *relocations)
+{
+	free(relocations->list.items);
+	free(relocations->resolvers.items);
+	*relocations = (struct relocations){ 0 };
 }
 
 const struct relocation *relocations_find(const struct relocations *relocations, uint64_t address,
@@ -166,6 +182,23 @@ const struct relocation *relocations_find(const struct relocations *relocations,
 	    relocations->list.items[index].address - address >= size)
 		return NULL;
 	return &relocations->list.items[index];
+}
+
+struct symbol relocations_target(const struct relocations *relocations,
+				 const struct relocation *relocation)
+{
+	const struct entry entry = entry_read(relocation->entry);
+	struct symbol symbol = symbol_table_get(&relocations->symbols, entry.symbol);
+
+	symbol.address += entry.addend;
+	return symbol;
+}
+
+bool relocations_is_tls_descriptor(const struct relocations *relocations,
+				   const struct relocation *relocation)
+{
+	return kind_of(relocations->symbols.image->arch, entry_read(relocation->entry).type) ==
+	       RELOCATION_TLS_DESCRIPTOR;
 }
 
 static void patch(uint8_t *field, const struct data_type *type, uint64_t value, uint64_t place)
@@ -193,7 +226,7 @@ static void apply_table(const struct symbol_table *symbols, const struct section
 	const uint64_t base = symbols->image->type == ET_REL ? 0 : section->address;
 
 	for (size_t i = 0; i < entry_count(table); i++) {
-		const struct entry entry = entry_at(table, i);
+		const struct entry entry = entry_read(entry_at(table, i));
 		const uint64_t offset = entry.offset - base;
 
 		for (size_t t = 0; offset < section->bytes.size && t < ARRAY_SIZE(data_types);

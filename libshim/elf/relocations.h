@@ -3,34 +3,34 @@
 
 #include <stdint.h>
 
-#include "elf/image.h"
-
-enum relocation_kind {
-	RELOCATION_SYMBOL,
-	RELOCATION_TLS_DESCRIPTOR,
-	RELOCATION_RESOLVER, /* `target` is the resolver of an indirect function */
-};
+#include "elf/symbols.h"
 
 struct relocation {
-	uint64_t address; /* in an object's code, or a slot of a linked file's offset table */
-	uint64_t target;  /* symbol plus addend, if `defined` */
-	const char *name;
-	enum relocation_kind kind;
-	bool defined;
+	uint64_t address;     /* in an object's code, or a slot of a linked file's offset table */
+	const uint8_t *entry; /* few are ever needed, so they are read only then */
 };
 
-/* Sorted. The owner frees `list.items`. */
 struct relocations {
-	ARRAY_OF(struct relocation) list;
+	ARRAY_OF(struct relocation) list; /* sorted */
+	ARRAY_OF(uint64_t) resolvers;     /* of indirect functions */
+	struct symbol_table symbols;
 	bool has_tls_descriptors;
 };
 
 bool relocations_read(struct relocations *relocations, const struct image *image,
 		      struct error *error);
+void relocations_clear(struct relocations *relocations);
 
 /* The first one in the `size` bytes at `address`, or NULL. */
 const struct relocation *relocations_find(const struct relocations *relocations, uint64_t address,
 					  uint64_t size);
+
+/* Its symbol, with the addend in the address. */
+struct symbol relocations_target(const struct relocations *relocations,
+				 const struct relocation *relocation);
+
+bool relocations_is_tls_descriptor(const struct relocations *relocations,
+				   const struct relocation *relocation);
 
 /* A copy of a data section with the image's relocations applied. The caller frees it. */
 NEVER_NULL uint8_t *relocations_apply(const struct image *image, const struct section *section);

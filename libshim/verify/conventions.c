@@ -84,7 +84,7 @@ static bool calls_tls_descriptor(const struct subject *subject, const struct sta
 	}
 
 	const struct relocation *relocation = relocations_find(&program->relocations, place, 1);
-	return relocation && relocation->kind == RELOCATION_TLS_DESCRIPTOR;
+	return relocation && relocations_is_tls_descriptor(&program->relocations, relocation);
 }
 
 /* Go checks its stack before the prologue, and lends a record to its copying and zeroing loops. */

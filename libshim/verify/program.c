@@ -20,7 +20,7 @@ void program_clear(struct program *program)
 {
 	free(program->code.ranges.items);
 	eh_frame_clear(&program->unwind);
-	free(program->relocations.list.items);
+	relocations_clear(&program->relocations);
 	function_list_clear(&program->list);
 	*program = (struct program){ 0 };
 }
@@ -28,17 +28,23 @@ void program_clear(struct program *program)
 uint64_t program_relocated_target(const struct program *program,
 				  const struct instruction *instruction, uint64_t address)
 {
+	/* Most are short x86 jumps that the assembler has filled in. */
+	const bool is_settled = program->image->arch == ARCH_X86_64 && instruction->length == 2 &&
+				instruction->displacement != 2;
 	const struct relocation *relocation =
-		relocations_find(&program->relocations, address, instruction->length);
+		is_settled ? NULL
+			   : relocations_find(&program->relocations, address, instruction->length);
 
 	if (!relocation)
 		return address + (uint64_t)instruction->displacement;
-	if (!relocation->defined)
+
+	const struct symbol target = relocations_target(&program->relocations, relocation);
+	if (!target.section)
 		return ADDRESS_ELSEWHERE;
 	/* x86 counts from the instruction's end, and patches a field that is not at its start. */
 	if (relocation->address != address)
-		return relocation->target + (address + instruction->length - relocation->address);
-	return relocation->target;
+		return target.address + (address + instruction->length - relocation->address);
+	return target.address;
 }
 
 static const char *relocated_name(const struct program *program, uint64_t address, uint64_t size)
@@ -46,7 +52,7 @@ static const char *relocated_name(const struct program *program, uint64_t addres
 	const struct relocation *relocation =
 		relocations_find(&program->relocations, address, size);
 
-	return relocation ? relocation->name : "";
+	return relocation ? relocations_target(&program->relocations, relocation).name : "";
 }
 
 const char *program_callee_name(const struct program *program, const struct instruction *call,

@@ -92,10 +92,8 @@ struct startup_list startup_find(const struct program *program)
 		add(&list, address, FUNCTION_INIT_FINI);
 	add_array(&list, image, SHT_INIT_ARRAY, FUNCTION_CONSTRUCTOR);
 	add_array(&list, image, SHT_FINI_ARRAY, FUNCTION_DESTRUCTOR);
-	for (size_t i = 0; i < program->relocations.list.count; i++) {
-		if (program->relocations.list.items[i].kind == RELOCATION_RESOLVER)
-			add(&list, program->relocations.list.items[i].target, FUNCTION_RESOLVER);
-	}
+	for (size_t i = 0; i < program->relocations.resolvers.count; i++)
+		add(&list, program->relocations.resolvers.items[i], FUNCTION_RESOLVER);
 	SORT_BY_ADDRESS(&list.functions);
 	mark_crtstuff(&list, program);
 	return list;
