@@ -10,6 +10,7 @@
 #include "argv/go_command.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "run/injected.h"
 #include "run/self.h"
 #include "wrapper.h"
 
@@ -70,7 +71,9 @@ static bool redirect_compiler(const struct go_build *build, enum go_variable var
 	const char *compiler = build->variables.items[variable];
 	AUTO(strlist_clear) struct strlist words = { 0 };
 	AUTO_FREE char *self = self_real_path();
-	AUTO_FREE char *directory = path_directory(self);
+	AUTO_FREE char *displaced = injected_real_file(self);
+	AUTO_FREE char *directory =
+		displaced ? text_copy(INJECTED_PREFIX "/bin") : path_directory(self);
 	AUTO_FREE char *wrapper = path_join(directory, own_name);
 
 	if (text_starts_with(compiler, TOOL_NAME_LAUNCH " "))

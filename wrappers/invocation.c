@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "run/cache.h"
+#include "run/injected.h"
 #include "run/self.h"
 #include "wrapper.h"
 
@@ -110,7 +111,17 @@ static void take_setting(struct wrapper *wrapper, struct request *request)
 		request->kind = TOOL_ZIG;
 }
 
-static bool add_launcher(struct wrapper *wrapper, const char *name, struct error *error)
+const char *wrapper_configured_launcher(const struct wrapper *wrapper, enum tool_kind kind)
+{
+	const char *launcher = config_text(&wrapper->config, SETTING_LAUNCHER);
+
+	/* Of the launchers, only sccache knows rustc, and none knows a linker. */
+	if (kind == TOOL_RUSTC)
+		return text_ends_with(launcher, "sccache") ? launcher : NULL;
+	return launcher[0] && (kind == TOOL_CC || kind == TOOL_CXX) ? launcher : NULL;
+}
+
+bool wrapper_add_launcher(struct wrapper *wrapper, const char *name, struct error *error)
 {
 	AUTO(real_tool_clear) struct real_tool launcher = { 0 };
 
@@ -138,21 +149,17 @@ static void withdraw_cache_keys(void)
 
 static bool find_programs(struct wrapper *wrapper, struct request *request, struct error *error)
 {
-	const char *configured = config_text(&wrapper->config, SETTING_LAUNCHER);
+	const char *configured = wrapper_configured_launcher(wrapper, request->kind);
 	const struct real_tool *tool = &wrapper->tool;
 
 	if (!tool_search(request->tool, request->as_shim, &wrapper->tool, error))
 		return false;
-
-	/* Of the launchers, only sccache knows rustc, and none knows a linker. */
-	const bool is_compiler = request->kind == TOOL_CC || request->kind == TOOL_CXX;
-	if (request->launchers.count == 0 && configured[0] &&
-	    (is_compiler || (request->kind == TOOL_RUSTC && text_ends_with(configured, "sccache"))))
+	if (request->launchers.count == 0 && configured)
 		strlist_add(&request->launchers, configured);
 	if (request->launchers.count == 0 && tool->launcher)
 		strlist_add(&request->launchers, tool->launcher);
 	for (size_t i = 0; i < request->launchers.count; i++) {
-		if (!add_launcher(wrapper, request->launchers.items[i], error))
+		if (!wrapper_add_launcher(wrapper, request->launchers.items[i], error))
 			return false;
 	}
 
@@ -176,8 +183,12 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 	const char *called = is_stand_in ? rust_linker : path_base(argv[0]);
 	const struct tool_name name = tool_name_parse(called);
 	const bool is_known = name.kind != TOOL_UNKNOWN;
+	AUTO_FREE char *self = self_real_path();
+	AUTO_FREE char *displaced = is_stand_in ? NULL : injected_real_file(self);
 	char *const *rest = argv + 1;
 
+	if (displaced)
+		return wrapper_open_injected(wrapper, argv, displaced, error);
 	if (!is_known && !is_stand_in)
 		return FAIL(
 			error,

@@ -3,6 +3,7 @@ fpcc = executable(
   'cc.c',
   'cc_exempt.c',
   'go.c',
+  'injected.c',
   'invocation.c',
   'launch.c',
   'ld.c',

@@ -41,6 +41,14 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 void wrapper_close(struct wrapper *wrapper);
 enum response_syntax wrapper_syntax(const struct wrapper *wrapper);
 
+/* The launcher that the configuration has for a tool of that kind, or NULL. */
+const char *wrapper_configured_launcher(const struct wrapper *wrapper, enum tool_kind kind);
+bool wrapper_add_launcher(struct wrapper *wrapper, const char *name, struct error *error);
+
+/* injected.c: wrapper_open() for a copy of the wrapper that has displaced the tool `real`. */
+bool wrapper_open_injected(struct wrapper *wrapper, char *const *argv, const char *real,
+			   struct error *error);
+
 /* Fills `expanded` from `typed`, reading any response files. */
 bool wrapper_expand(struct wrapper *wrapper, struct error *error);
 

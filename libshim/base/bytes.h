@@ -34,6 +34,17 @@ static inline bool bytes_start_with(struct bytes bytes, const char *magic)
 	return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
 }
 
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* Without its NUL. */
+static inline struct bytes bytes_of_text(const char *text)
+{
+	return (struct bytes){ (const uint8_t *)text, strlen(text) };
+}
+
 /* Little-endian loads from memory whose range the caller has checked. */
 static inline uint16_t load_u16(const uint8_t *at)
 {

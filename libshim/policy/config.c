@@ -10,6 +10,9 @@ bool config_set(struct config *config, enum setting setting, const char *value, 
 	const struct setting_spec *spec = &setting_specs[setting];
 	unsigned choice = 0;
 
+	if (layer == LAYER_PACKAGE)
+		return FAIL(error, "a package may not set '%s'; its file is for exemptions",
+			    spec->key);
 	if ((spec->rules & RULE_NOT_IN_PROJECT) && layer == LAYER_PROJECT && value[0] &&
 	    !text_equal(value, spec->fallback))
 		return FAIL(error,
@@ -73,6 +76,7 @@ void config_clear(struct config *config)
 	exemptions_clear(&config->exemptions);
 	free(config->directory);
 	free(config->project_file);
+	free(config->package_file);
 	free(config->untrusted_file);
 	*config = (struct config){ 0 };
 }

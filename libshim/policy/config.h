@@ -17,6 +17,7 @@ enum layer {
 	LAYER_SYSTEM,
 	LAYER_USER, /* also $FPCC_CONFIG and the environment */
 	LAYER_PROJECT,
+	LAYER_PACKAGE, /* may hold exemptions alone */
 };
 
 struct config_value {
@@ -29,6 +30,7 @@ struct config {
 	struct exemptions exemptions;
 	char *directory;      /* the working directory */
 	char *project_file;   /* the .fpcc.ini in force, or NULL */
+	char *package_file;   /* where the package being built may exempt code, or NULL */
 	char *untrusted_file; /* one that was passed over because of its owner, or NULL */
 };
 

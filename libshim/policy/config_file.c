@@ -130,8 +130,8 @@ static const char *what_is_missing(const struct exemption *exemption)
 
 static bool adopt_exemptions(struct reading *reading, struct error *error)
 {
-	const bool counts =
-		reading->layer == LAYER_SYSTEM || !config_flag(reading->config, SETTING_LOCKED);
+	const bool counts = reading->layer == LAYER_SYSTEM || reading->layer == LAYER_PACKAGE ||
+			    !config_flag(reading->config, SETTING_LOCKED);
 
 	for (size_t i = 0; i < reading->exemptions.count; i++) {
 		struct exemption *exemption = &reading->exemptions.items[i];

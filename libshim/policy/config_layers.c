@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "policy/config.h"
 #include "policy/config_file.h"
+#include "policy/package.h"
 #include "run/self.h"
 
 static bool load_file(struct config *config, const char *path, enum layer layer,
@@ -72,6 +73,24 @@ static bool load_system(struct config *config, struct error *error)
 	return (text_equal(in_prefix, machine_wide) ||
 		load_system_directory(config, in_prefix, error)) &&
 	       load_system_directory(config, machine_wide, error);
+}
+
+static bool load_package(struct config *config, struct error *error)
+{
+	AUTO(package_clear) struct package package = { 0 };
+	const bool logs = config_flag(config, SETTING_PACKAGE_LOG);
+	const bool exempts = config_flag(config, SETTING_PACKAGE_EXEMPTIONS);
+
+	if (!(logs || exempts) || !package_find(&package, config->directory))
+		return true;
+	if (logs && !config_set(config, SETTING_LOG, package.log, LAYER_SYSTEM,
+				config->values[SETTING_PACKAGE_LOG].source, error))
+		return false;
+	if (!exempts)
+		return true;
+	config->package_file = text_copy(package.exemptions);
+	return access(package.exemptions, F_OK) != 0 ||
+	       load_file(config, package.exemptions, LAYER_PACKAGE, error);
 }
 
 static bool load_user(struct config *config, struct error *error)
@@ -160,9 +179,9 @@ static bool load_environment(struct config *config, struct error *error)
 bool config_load(struct config *config, struct error *error)
 {
 	*config = (struct config){ .directory = path_working_directory() };
-	return load_system(config, error) && load_user(config, error) &&
-	       load_project(config, error) && load_named(config, error) &&
-	       load_environment(config, error);
+	return load_system(config, error) && load_package(config, error) &&
+	       load_user(config, error) && load_project(config, error) &&
+	       load_named(config, error) && load_environment(config, error);
 }
 
 bool config_load_near_source(struct config *config, const char *source, struct error *error)

@@ -15,6 +15,7 @@ libshim_sources += files(
   'origin.c',
   'origin_rust.c',
   'origin_symbols.c',
+  'package.c',
   'probe.c',
   'problem.c',
   'relink.c',

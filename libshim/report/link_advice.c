@@ -104,7 +104,9 @@ static void write_way_out(FILE *out, const struct advice *advice, const struct c
 		fputs(advice->any_rust ? " with fprustc" : " with fpcc", out);
 	}
 	fputs(", or exempt it in ", out);
-	if (config_flag(config, SETTING_LOCKED))
+	if (config->package_file)
+		escape_text(out, config->package_file);
+	else if (config_flag(config, SETTING_LOCKED))
 		fputs("the system's configuration, which is locked", out);
 	else
 		fputs(PROJECT_CONFIG_NAME, out);

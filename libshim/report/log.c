@@ -101,6 +101,24 @@ static void write_exemptions(FILE *out, const struct config *config,
 	fputc('}', out);
 }
 
+/* With these, the log alone says why a package opted out. */
+static void write_reasons(FILE *out, const struct exemptions *exemptions)
+{
+	AUTO(strlist_clear) struct strlist names = { 0 };
+
+	fputs(",\"reasons\":{", out);
+	for (size_t i = 0; i < exemptions->count; i++) {
+		if (strlist_contains(&names, exemptions->items[i].name))
+			continue;
+		fputs(names.count ? "," : "", out);
+		escape_json(out, exemptions->items[i].name);
+		fputc(':', out);
+		escape_json(out, exemptions->items[i].reason);
+		strlist_add(&names, exemptions->items[i].name);
+	}
+	fputc('}', out);
+}
+
 static void write_reported(FILE *out, const struct offences *offences)
 {
 	const char *separator = "";
@@ -149,6 +167,7 @@ void log_write_link(FILE *out, const struct log_context *context, const struct l
 		result = &nothing;
 	write_counts(out, result);
 	write_exemptions(out, context->config, &result->offences);
+	write_reasons(out, &context->config->exemptions);
 	write_reported(out, &result->offences);
 	fputs("}\n", out);
 }

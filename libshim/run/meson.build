@@ -2,6 +2,7 @@ libshim_sources += files(
   'cache.c',
   'command.c',
   'compiler_facts.c',
+  'injected.c',
   'process.c',
   'scratch.c',
   'self.c',

@@ -19,6 +19,10 @@ static const int awaited_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
 static unsigned hold_depth;
 static sigset_t inherited_mask;
 
+/* Item for item, from process_redirect(). */
+static struct strlist redirected_names;
+static struct strlist redirected_files;
+
 struct child {
 	const struct strlist *argv;
 	const struct capture *capture; /* NULL if it runs in our place */
@@ -55,9 +59,26 @@ static bool fail_to_run(const struct strlist *argv, int cause, struct error *err
 	return FAIL(error, "cannot run %s: %s", argv->items[0], strerror(cause));
 }
 
+void process_redirect(const char *name, const char *file)
+{
+	strlist_add(&redirected_names, name);
+	strlist_add(&redirected_files, file);
+}
+
+static void execute(const struct strlist *argv)
+{
+	const char *file = argv->items[0];
+
+	for (size_t i = 0; i < redirected_names.count; i++) {
+		if (text_equal(argv->items[0], redirected_names.items[i]))
+			file = redirected_files.items[i];
+	}
+	execvp(file, argv->items);
+}
+
 bool process_exec(const struct strlist *argv, struct error *error)
 {
-	execvp(argv->items[0], argv->items);
+	execute(argv);
 	return fail_to_run(argv, errno, error);
 }
 
@@ -82,7 +103,7 @@ static _Noreturn void become(const struct child *child, const struct sigaction *
 	sigaction(SIGCHLD, on_child, NULL);
 	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 	if (!child->capture || redirect(child->capture, child->output))
-		execvp(child->argv->items[0], child->argv->items);
+		execute(child->argv);
 
 	const int cause = errno;
 	file_write_all(failure_pipe, &cause, sizeof(cause));

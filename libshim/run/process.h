@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "base/strlist.h"
 
+/* From now on, `file` is what runs for an `argv[0]` of `name`; it is still told that name. */
+void process_redirect(const char *name, const char *file);
+
 /* Replaces this process. Returns only on failure. */
 bool process_exec(const struct strlist *argv, struct error *error);
 

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/strlist.h"
 #include "base/text.h"
+#include "run/injected.h"
 #include "run/self.h"
 
 #define CHAIN_VARIABLE "FPCC_CHAIN"
@@ -47,6 +48,11 @@ static bool is_self(const struct search *search, const char *path, const struct 
 	AUTO(error_clear) struct error ignored = { 0 };
 
 	if (status->st_size != search->self.st_size)
+		return false;
+
+	/* A copy in a tool's place leads to that tool, which nothing else does. */
+	AUTO_FREE char *displaced = injected_real_file(path);
+	if (displaced)
 		return false;
 	if (status->st_dev == search->self.st_dev && status->st_ino == search->self.st_ino)
 		return true;
@@ -104,6 +110,13 @@ static size_t most_visits(const char *path)
 	return kind == TOOL_GO || kind == TOOL_ZIG ? MOST_VISITS_OF_BUILD_TOOLS : MOST_VISITS;
 }
 
+static char *identity_of(const char *path, const struct stat *status)
+{
+	return text_format("%s %ju %jd %jd.%ld", path, (uintmax_t)status->st_ino,
+			   (intmax_t)status->st_size, (intmax_t)status->st_mtim.tv_sec,
+			   status->st_mtim.tv_nsec);
+}
+
 static bool try_candidate(struct search *search, const char *path, struct real_tool *tool)
 {
 	struct stat status;
@@ -117,7 +130,7 @@ static bool try_candidate(struct search *search, const char *path, struct real_t
 	const bool loops = visits(search, path) >= (masquerades ? 1 : most_visits(path));
 
 	search->looped |= loops;
-	if (loops || tool->family == FAMILY_FPCC || is_self(search, path, &status)) {
+	if (loops || tool->family == FAMILY_FPCC || is_self(search, file, &status)) {
 		search->skipped = true;
 		real_tool_clear(tool);
 		return false;
@@ -136,10 +149,19 @@ static bool try_candidate(struct search *search, const char *path, struct real_t
 	tool->path = text_copy(defers ? search->first_masquerade : path);
 	tool->launcher = search->ccache && !defers ? text_copy(search->ccache) : NULL;
 	tool->is_first_on_path = !search->skipped;
-	tool->identity = text_format("%s %ju %jd %jd.%ld", path, (uintmax_t)status.st_ino,
-				     (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
-				     status.st_mtim.tv_nsec);
+	tool->identity = identity_of(path, &status);
 	return true;
+}
+
+void tool_describe(const char *path, struct real_tool *tool)
+{
+	struct stat status;
+
+	*tool = (struct real_tool){ .path = text_copy(path) };
+	free(follow_links(path, tool));
+	if (stat(path, &status) != 0)
+		status = (struct stat){ 0 };
+	tool->identity = identity_of(path, &status);
 }
 
 const char *tool_search_path(void)
@@ -205,6 +227,15 @@ void tool_join_chain(const struct real_tool *tool)
 		text_format("%s%s%s", chain ? chain : "", chain ? ":" : "", tool->path);
 
 	setenv(CHAIN_VARIABLE, longer, 1);
+}
+
+bool tool_is_last_in_chain(const char *file)
+{
+	const char *chain = getenv(CHAIN_VARIABLE);
+	const char *colon = chain ? strrchr(chain, ':') : NULL;
+	AUTO_FREE char *last = chain ? path_resolve(colon ? colon + 1 : chain) : NULL;
+
+	return last && text_equal(last, file);
 }
 
 void real_tool_clear(struct real_tool *tool)

@@ -21,10 +21,16 @@ struct real_tool {
  */
 bool tool_search(const char *name, bool as_shim, struct real_tool *tool, struct error *error);
 
+/* Takes the file at `path` for the tool, with no search. */
+void tool_describe(const char *path, struct real_tool *tool);
+
 /* $PATH, or what stands for it when it is not set. */
 NEVER_NULL const char *tool_search_path(void);
 
 /* Records in the environment that `tool` is about to run, for any wrapper below it. */
 void tool_join_chain(const struct real_tool *tool);
+
+/* Whether the wrapper right above this process chose `file`, which has no link in its path. */
+bool tool_is_last_in_chain(const char *file);
 
 void real_tool_clear(struct real_tool *tool);

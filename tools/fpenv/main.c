@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "environment.h"
+#include "inject/command.h"
 #include "report/escape.h"
 #include "show_config.h"
 
@@ -81,6 +82,13 @@ static bool print_help(const char *no_value, struct error *error)
 	      "  --help         show this help\n"
 	      "  --version      show the version\n"
 	      "\n"
+	      "  --install      put the system's own compilers and linkers under fpcc\n"
+	      "  --refresh      after --install: take in compilers that are new or upgraded\n"
+	      "  --uninstall    undo --install\n"
+	      "  --root DIR     with these three: change the root file system in DIR, not /\n"
+	      "  --dry-run      with these three: only say what would change\n"
+	      "  --preset NAME  with --install: put buildroot or profiling in force\n"
+	      "\n"
 	      "Exit status: the command's; 2 bad usage or configuration, 126 the command\n"
 	      "cannot be run, 127 it was not found.\n",
 	      stdout);
@@ -108,8 +116,16 @@ static const struct action {
 	{ "--version", false, false, print_version },
 };
 
+static bool flush_output(struct error *error)
+{
+	return (fflush(stdout) == 0 && !ferror(stdout)) ||
+	       FAIL(error, "cannot write: %s", strerror(errno));
+}
+
 static bool run_action(char *const *words, bool for_runtimes, struct error *error)
 {
+	if (!for_runtimes && inject_is_option(words[0]))
+		return inject_command(words, error) && flush_output(error);
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
 		const char *rest = text_after(words[0], actions[i].option);
 
@@ -118,9 +134,7 @@ static bool run_action(char *const *words, bool for_runtimes, struct error *erro
 			continue;
 		if (words[1])
 			return FAIL(error, "unexpected '%s' after %s", words[1], words[0]);
-		return actions[i].run(rest[0] ? rest + 1 : NULL, error) &&
-		       ((fflush(stdout) == 0 && !ferror(stdout)) ||
-			FAIL(error, "cannot write: %s", strerror(errno)));
+		return actions[i].run(rest[0] ? rest + 1 : NULL, error) && flush_output(error);
 	}
 	return FAIL(error, "unknown option '%s'%s; see fpenv --help", words[0],
 		    for_runtimes ? " after --runtime" : "");

@@ -1,5 +1,8 @@
+subdir('inject')
+
 fpenv = executable(
   'fpenv',
+  inject_sources,
   'cache_keys.c',
   'environment.c',
   'java_version.c',

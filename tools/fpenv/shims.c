@@ -25,7 +25,7 @@ static const char *const *const wrapped_prefixes =
 /* These have other uses than linking, as in `mold -run make`, or are only ever run by path. */
 static const char *const *const left_alone = TEXTS("mold*", "lld*", "clippy-driver*");
 
-static bool needs_shim(const char *file)
+bool shims_is_wanted(const char *file)
 {
 	const struct tool_name name = tool_name_parse(file);
 
@@ -43,7 +43,7 @@ static void list_names(const char *directory, struct strlist *names)
 	if (!stream)
 		return;
 	for (const struct dirent *entry; (entry = readdir(stream));) {
-		if (needs_shim(entry->d_name) && !strlist_contains(names, entry->d_name))
+		if (shims_is_wanted(entry->d_name) && !strlist_contains(names, entry->d_name))
 			strlist_add(names, entry->d_name);
 	}
 	closedir(stream);
@@ -76,7 +76,7 @@ void shims_find(struct shims *shims)
 }
 
 /* Beside fpenv once installed; the second place is that of a build directory. */
-static char *find_wrapper(struct error *error)
+char *shims_find_wrapper(struct error *error)
 {
 	static const char *const places[] = { "../fpcc", "../../../wrappers/fpcc" };
 	AUTO_FREE char *self = self_real_path();
@@ -110,7 +110,7 @@ static bool add_link(const char *directory, const char *name, const char *wrappe
 bool shims_create(struct shims *shims, struct error *error)
 {
 	AUTO(strlist_clear) struct strlist names = { 0 };
-	AUTO_FREE char *wrapper = find_wrapper(error);
+	AUTO_FREE char *wrapper = shims_find_wrapper(error);
 	AUTO_FREE char *cache = cache_directory();
 
 	if (!wrapper)

@@ -13,6 +13,12 @@ struct shims {
 	ARRAY_OF(struct shim) list; /* by name */
 };
 
+/* Whether a file of that name is a tool to wrap. */
+bool shims_is_wanted(const char *file);
+
+/* The path of fpcc, which the caller frees; or NULL. */
+char *shims_find_wrapper(struct error *error);
+
 /* Lists the tools. It writes nothing. */
 void shims_find(struct shims *shims);
 
