@@ -37,7 +37,13 @@ subdir('wrappers')
 subdir('tools/fpcheck')
 subdir('tools/fpenv')
 install_data('config/fpcc.ini', install_dir: get_option('sysconfdir') / 'fpcc')
-install_data('config/profiling.ini', install_dir: get_option('datadir') / 'fpcc')
+install_data('config/buildroot.ini', 'config/profiling.ini', install_dir: get_option('datadir') / 'fpcc')
+install_data(
+  'packaging/completion/fpcheck',
+  'packaging/completion/fpenv',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
+subdir('docs/man')
 
 if get_option('tests')
   subdir('tests')
