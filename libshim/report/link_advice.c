@@ -26,6 +26,7 @@ struct advice {
 	bool any_clobbered;
 	bool any_generated;
 	bool any_rust;
+	bool any_unwrapped;
 	unsigned cached; /* enum cached_code */
 };
 
@@ -37,6 +38,22 @@ static void add_once(struct strlist *list, const char *text)
 		strlist_add(list, text);
 }
 
+/* A compiler made it for this link and deletes it after, so only the linker was wrapped. */
+static bool is_driver_temporary(const struct origin *origin)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	if (!origin || !origin->path || origin->member)
+		return false;
+
+	AUTO_FREE char *directory = path_directory(origin->path);
+	AUTO_FREE char *temporary = path_absolute("/", chosen && chosen[0] ? chosen : "/tmp");
+	return text_equal(directory, temporary) &&
+	       text_matches_any(
+		       path_base(origin->path),
+		       TEXTS("cc??????.o", "*-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f].o"));
+}
+
 static void consider(struct advice *advice, const struct offence *offence, enum link_maker maker)
 {
 	const struct origin *origin = offence->origin;
@@ -45,19 +62,22 @@ static void consider(struct advice *advice, const struct offence *offence, enum 
 		(origin && origin->member && text_ends_with(origin->member, ".rcgu.o"));
 	const bool is_compiled = offence->class == CLASS_COMPILED && !is_rust;
 	const bool is_in_go = maker == MADE_BY_GO || go_is_temporary(origin);
+	const bool is_temporary = is_driver_temporary(origin);
 
 	if (is_rust)
 		advice->cached |= CACHED_RUST;
-	if (is_compiled && maker != MADE_UNSEEN)
+	if (is_compiled && maker != MADE_UNSEEN && !is_temporary)
 		advice->cached |= is_in_go ? CACHED_CGO : CACHED_C;
 	advice->any_rust |= is_rust;
-	advice->any_compiled |= is_compiled;
+	advice->any_unwrapped |= is_compiled && is_temporary;
+	advice->any_compiled |= is_compiled && !is_temporary;
 	advice->any_prebuilt |=
 		offence->class == CLASS_PREBUILT || offence->class == CLASS_TOOLCHAIN;
 	advice->any_clobbered |= is_compiled && offence->finding->reason == REASON_CLOBBERED;
 	advice->any_generated |=
 		is_compiled && !(origin && (origin->path || origin->source || origin->description));
-	if (origin && origin->path && !origin_is_rustc_temporary(origin) && !is_in_go)
+	if (origin && origin->path && !origin_is_rustc_temporary(origin) && !is_in_go &&
+	    !is_temporary)
 		add_once(&advice->subjects[EXEMPT_OBJECT], origin->path);
 	else if (origin && origin->source)
 		add_once(&advice->subjects[EXEMPT_SOURCE], origin->source);
@@ -92,7 +112,7 @@ static void write_way_out(FILE *out, const struct advice *advice, const struct c
 	const bool is_one_object = objects->count == 1 && !advice->subjects[EXEMPT_SOURCE].count &&
 				   !advice->subjects[EXEMPT_SYMBOL].count;
 	const bool can_rebuild =
-		advice->any_rust ||
+		advice->any_rust || advice->any_unwrapped ||
 		((advice->any_compiled || advice->any_prebuilt) &&
 		 (objects->count || advice->any_generated || (advice->cached & CACHED_CGO)));
 
@@ -145,6 +165,10 @@ void link_report_write_advice(FILE *out, const char *output, const struct link_r
 	}
 	if (advice.any_generated)
 		fputs("  note: with LTO, each input keeps the flags that it was compiled with\n",
+		      out);
+	if (advice.any_unwrapped)
+		fputs("  note: the linker was wrapped, but the compiler was not; is it run by its "
+		      "whole path?\n",
 		      out);
 	cache_advice_write(out, advice.cached, config);
 	if (advice.any_compiled && result->maker != MADE_UNSEEN)

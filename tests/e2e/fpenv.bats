@@ -53,6 +53,18 @@ sections() {
 	done
 }
 
+@test "a tool that is given by its path is wrapped too" {
+	silently fpenv /usr/bin/clang -O2 main.c old.c -o app
+	[[ $(verdict_of old app) == framed ]]
+}
+
+@test "a compiler that went around the shims is named as the cause, with an exemption that lasts" {
+	run -1 fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'
+	says 'symbol = old' 'the compiler was not'
+	paste_exemption
+	silently fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'
+}
+
 @test "the project's file follows the build elsewhere, also beside a preset" {
 	printf '%s\n' '[exempt old]' 'object = old.o' 'reason = none' >.fpcc.ini
 	silently fpenv env -C "$TMPDIR" cc "$PWD/main.c" "$PWD/old.o"

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "environment.h"
 #include "inject/command.h"
@@ -140,6 +141,13 @@ static bool run_action(char *const *words, bool for_runtimes, struct error *erro
 		    for_runtimes ? " after --runtime" : "");
 }
 
+/* As in `fpenv /usr/local/go/bin/go build`. */
+static bool goes_around_shims(const char *command)
+{
+	return strchr(command, '/') && shims_is_wanted(path_base(command)) &&
+	       tool_name_parse(command).kind != TOOL_LAUNCHER && access(command, X_OK) == 0;
+}
+
 /* Returns only on failure, with the exit code. */
 static int run_command(char *const *words, bool for_runtimes, struct error *error)
 {
@@ -155,10 +163,16 @@ static int run_command(char *const *words, bool for_runtimes, struct error *erro
 		environment_for_runtimes(&environment, words[0]);
 	for (size_t i = 0; i < environment.names.count; i++)
 		setenv(environment.names.items[i], environment.values.items[i], 1);
-	execvp(words[0], words);
+
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+	if (!for_runtimes && goes_around_shims(words[0]))
+		strlist_add(&argv, "fpcc");
+	for (; *words; words++)
+		strlist_add(&argv, *words);
+	execvp(argv.items[0], argv.items);
 
 	const int cause = errno;
-	error_set(error, "cannot run '%s': %s", words[0], strerror(cause));
+	error_set(error, "cannot run '%s': %s", argv.items[0], strerror(cause));
 	return cause == ENOENT ? EXIT_NO_COMMAND : EXIT_CANNOT_RUN;
 }
 
