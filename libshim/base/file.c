@@ -18,8 +18,7 @@ char *file_read_all(int descriptor, size_t *size)
 	ARRAY_OF(char) content = { 0 };
 
 	while (content.count < LARGEST_FILE) {
-		content.items =
-			memory_grow(content.items, &content.capacity, content.count + READ_SIZE, 1);
+		ARRAY_RESERVE(&content, content.count + READ_SIZE);
 
 		const ssize_t got =
 			TEMP_FAILURE_RETRY(read(descriptor, content.items + content.count,

@@ -1,4 +1,8 @@
+#include <sys/socket.h>
+#include <unistd.h>
+
 #include "argv/response_file.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "unit.h"
 
@@ -41,10 +45,28 @@ UNIT_TEST(a_line_cannot_hold_a_newline)
 	assert_null(text);
 }
 
+/* As from a slow pipe or /proc: each read of this socket gives one piece. */
+static void a_file_may_come_in_many_pieces(void **state)
+{
+	int ends[2];
+	size_t size = 0;
+
+	(void)state;
+	assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
+	for (int i = 0; i < 64; i++)
+		assert_true(file_write_all(ends[0], "-g ", 3));
+	close(ends[0]);
+
+	AUTO_FREE char *text = file_read_all(ends[1], &size);
+	close(ends[1]);
+	assert_int_equal(size, 64 * 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(gnu_quoting),
+		cmocka_unit_test(a_file_may_come_in_many_pieces),
 		cmocka_unit_test(rustc_has_one_argument_a_line),
 		cmocka_unit_test(a_line_cannot_hold_a_newline),
 	};
