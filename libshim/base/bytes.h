@@ -45,6 +45,11 @@ static inline struct bytes bytes_of_text(const char *text)
 	return (struct bytes){ (const uint8_t *)text, strlen(text) };
 }
 
+static inline struct bytes bytes_after_byte_order_mark(struct bytes bytes)
+{
+	return bytes_start_with(bytes, "\xef\xbb\xbf") ? bytes_from(bytes, 3) : bytes;
+}
+
 /* Little-endian loads from memory whose range the caller has checked. */
 static inline uint16_t load_u16(const uint8_t *at)
 {

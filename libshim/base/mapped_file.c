@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
+
 bool mapped_file_open(struct mapped_file *file, const char *path, struct error *error)
 {
 	/* O_NONBLOCK, or a FIFO would hang before it can be refused. */
@@ -37,4 +39,16 @@ void mapped_file_close(struct mapped_file *file)
 	if (file->mapping)
 		munmap(file->mapping, file->bytes.size);
 	*file = (struct mapped_file){ 0 };
+}
+
+char *mapped_file_read_text(const char *path)
+{
+	AUTO(error_clear) struct error ignored = { 0 };
+	AUTO(mapped_file_close) struct mapped_file file = { 0 };
+
+	if (!mapped_file_open(&file, path, &ignored))
+		return NULL;
+
+	const struct bytes text = bytes_after_byte_order_mark(file.bytes);
+	return text_copy_bytes(text.size ? (const char *)text.data : "", text.size);
 }

@@ -14,3 +14,6 @@ struct mapped_file {
 /* The error gives the cause alone; the caller knows how to name the file. */
 bool mapped_file_open(struct mapped_file *file, const char *path, struct error *error);
 void mapped_file_close(struct mapped_file *file);
+
+/* A copy that ends in NUL, without a byte order mark; or NULL. The caller frees it. */
+char *mapped_file_read_text(const char *path);

@@ -14,17 +14,12 @@
 static long version_of(const char *java)
 {
 	static const char label[] = "JAVA_VERSION=\"";
-	AUTO(error_clear) struct error ignored = { 0 };
-	AUTO(mapped_file_close) struct mapped_file file = { 0 };
 	AUTO_FREE char *resolved = path_resolve(java);
 	AUTO_FREE char *directory = path_directory(resolved);
 	AUTO_FREE char *path = path_join(directory, "../release");
+	AUTO_FREE char *text = mapped_file_read_text(path);
+	const char *line = text ? strstr(text, label) : NULL;
 
-	if (!mapped_file_open(&file, path, &ignored) || file.bytes.size == 0)
-		return 0;
-
-	AUTO_FREE char *text = text_copy_bytes((const char *)file.bytes.data, file.bytes.size);
-	const char *line = strstr(text, label);
 	return line ? strtol(line + strlen(label), NULL, 10) : 0;
 }
 

@@ -26,18 +26,13 @@ static void note_option(struct evidence *evidence, const char *word)
 
 static void note_file(struct evidence *evidence, const char *name)
 {
-	AUTO(error_clear) struct error ignored = { 0 };
-	AUTO(mapped_file_close) struct mapped_file file = { 0 };
 	AUTO(strlist_clear) struct strlist words = { 0 };
 	AUTO_FREE char *path = text_format("/proc/%d/%s/%s", (int)evidence->pid,
 					   name[0] == '/' ? "root" : "cwd", name);
+	AUTO_FREE char *text = mapped_file_read_text(path);
 
-	evidence->is_incomplete |= !mapped_file_open(&file, path, &ignored);
-	if (file.bytes.size == 0)
-		return;
-
-	AUTO_FREE char *text = text_copy_bytes((const char *)file.bytes.data, file.bytes.size);
-	strlist_split(&words, text, " \t\r\n\"'");
+	evidence->is_incomplete |= !text;
+	strlist_split(&words, text ? text : "", " \t\r\n\"'");
 	for (size_t i = 0; i < words.count; i++)
 		note_option(evidence, words.items[i]);
 }
