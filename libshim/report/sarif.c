@@ -29,23 +29,30 @@ struct result {
 	bool in_baseline;
 };
 
-static void write_rule(FILE *out, bool first, const char *name, const char *description)
-{
-	fprintf(out, "%s\n  {\"id\": \"%s\", \"shortDescription\": {\"text\": \"%s\"}}",
-		first ? "" : ",", name, description);
-}
-
-void sarif_begin(struct sarif *log)
+void sarif_begin_with_rules(struct sarif *log, const struct sarif_rule *rules, size_t count)
 {
 	fputs("{\"version\": \"2.1.0\", \"runs\": [{\"tool\": {\"driver\": {\"name\": \"fpcheck\", "
 	      "\"version\": \"" FPCC_VERSION "\", \"rules\": [",
 	      log->out);
-	for (size_t i = 0; i < ARRAY_SIZE(frame_rules); i++)
-		write_rule(log->out, i == 0, reason_name(frame_rules[i].reason),
-			   frame_rules[i].description);
-	for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
-		write_rule(log->out, false, problem_name(kind), problem_description(kind));
+	for (size_t i = 0; i < count; i++)
+		fprintf(log->out,
+			"%s\n  {\"id\": \"%s\", \"shortDescription\": {\"text\": \"%s\"}}",
+			i ? "," : "", rules[i].id, rules[i].description);
 	fputs("]}},\n \"results\": [", log->out);
+}
+
+void sarif_begin(struct sarif *log)
+{
+	struct sarif_rule rules[ARRAY_SIZE(frame_rules) + PROBLEM_KIND_COUNT];
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(frame_rules); i++)
+		rules[count++] = (struct sarif_rule){ reason_name(frame_rules[i].reason),
+						      frame_rules[i].description };
+	for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
+		rules[count++] =
+			(struct sarif_rule){ problem_name(kind), problem_description(kind) };
+	sarif_begin_with_rules(log, rules, count);
 }
 
 static void write_artifact(FILE *out, const char *path)
@@ -98,6 +105,26 @@ static void write_location(FILE *out, const struct result *result, const char *l
 	fputs("}]", out);
 }
 
+static void open_result(struct sarif *log, const struct result *result, const char *message,
+			const char *location)
+{
+	fprintf(log->out, "%s\n  {\"ruleId\": \"%s\", \"level\": \"%s\", ",
+		log->result_count++ ? "," : "", result->rule, result->level);
+	write_message(log->out, message);
+	write_location(log->out, result, location);
+}
+
+void sarif_add_line(struct sarif *log, const char *rule, const char *message, const char *path,
+		    int line)
+{
+	open_result(log,
+		    &(struct result){ .rule = rule,
+				      .level = "error",
+				      .source = { .file = path, .line = line } },
+		    message, path);
+	putc('}', log->out);
+}
+
 static void write_result(struct sarif *log, const struct checked_file *file, const char *location,
 			 const struct result *result)
 {
@@ -107,10 +134,7 @@ static void write_result(struct sarif *log, const struct checked_file *file, con
 			? text_format("%s: %s: %s", file->path, result->function, result->message)
 			: text_format("%s: %s", file->path, result->message);
 
-	fprintf(out, "%s\n  {\"ruleId\": \"%s\", \"level\": \"%s\", ",
-		log->result_count++ ? "," : "", result->rule, result->level);
-	write_message(out, message);
-	write_location(out, result, location);
+	open_result(log, result, message, location);
 	if (result->function) {
 		AUTO_FREE char *file_name = stable_file_name(file->path, file->member);
 		AUTO_FREE char *function = stable_function_name(result->function);

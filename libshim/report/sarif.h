@@ -11,7 +11,17 @@ struct sarif {
 	struct strlist unverified;
 };
 
+struct sarif_rule {
+	const char *id;
+	const char *description;
+};
+
 void sarif_begin(struct sarif *log);
+
+/* For a log of other findings than the verifier's, each about a line of a text file. */
+void sarif_begin_with_rules(struct sarif *log, const struct sarif_rule *rules, size_t count);
+void sarif_add_line(struct sarif *log, const char *rule, const char *message, const char *path,
+		    int line);
 
 /* `location` is the file on disk that holds `file`. */
 void sarif_add(struct sarif *log, const struct checked_file *file, const char *location);

@@ -7,3 +7,19 @@ foreach target : ['code', 'config', 'elf', 'go_table', 'response_file', 'sframe'
     static_library(name, name + '.c', dependencies: libshim)
   endif
 endforeach
+
+# The lint's readers are part of fpcheck, not of the library.
+lint_needs = declare_dependency(
+  include_directories: include_directories('../../tools/fpcheck'),
+  dependencies: [libshim, fpcheck_needs],
+)
+if get_option('fuzz')
+  executable(
+    'fuzz_build_file',
+    ['fuzz_build_file.c', '../../tools/fpcheck/map.c', lint_sources],
+    dependencies: lint_needs,
+    link_args: '-fsanitize=fuzzer',
+  )
+else
+  static_library('fuzz_build_file', 'fuzz_build_file.c', dependencies: lint_needs)
+endif

@@ -11,3 +11,4 @@ enum exit_status scan_main(int argc, char **argv);
 enum exit_status run_main(int argc, char **argv);
 enum exit_status explain_main(int argc, char **argv);
 enum exit_status report_main(int argc, char **argv);
+enum exit_status lint_main(int argc, char **argv);

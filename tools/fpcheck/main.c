@@ -11,10 +11,8 @@ static const struct {
 	const char *name;
 	enum exit_status (*run)(int argc, char **argv);
 } commands[] = {
-	{ "scan", scan_main },
-	{ "run", run_main },
-	{ "explain", explain_main },
-	{ "report", report_main },
+	{ "scan", scan_main },     { "run", run_main },   { "explain", explain_main },
+	{ "report", report_main }, { "lint", lint_main },
 };
 
 static void run_out_of_memory(void)

@@ -9,15 +9,19 @@ else
 endif
 
 subdir('audit')
+subdir('lint')
 subdir('live')
 
 fpcheck = executable(
   'fpcheck',
   audit_sources,
+  lint_sources,
   live_sources,
   'baseline.c',
   'check.c',
   'explain.c',
+  'lint.c',
+  'lint_report.c',
   'main.c',
   'map.c',
   'messages.c',

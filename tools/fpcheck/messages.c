@@ -37,6 +37,7 @@ enum exit_status print_help(void)
 	      "       fpcheck run [OPTION]... --pid=PID\n"
 	      "       fpcheck explain FILE SYMBOL\n"
 	      "       fpcheck report [--format=text|json] LOG...\n"
+	      "       fpcheck lint [--format=text|json|sarif] [PATH]...\n"
 	      "\n"
 	      "Proves that each function keeps the stack walkable by frame pointers.\n"
 	      "A PATH is an ELF executable, shared library, object or static archive\n"
@@ -68,6 +69,9 @@ enum exit_status print_help(void)
 	      "name, or an address in it such as 0x1a40.\n"
 	      "\n"
 	      "report adds up the log that FPCC_LOG=FILE makes a build write.\n"
+	      "\n"
+	      "lint finds what would break stacks in Dockerfiles and in the files of make,\n"
+	      "CMake, Meson, Zig and Cargo. Without a PATH it searches this directory.\n"
 	      "\n"
 	      "Exit status: 0 no violation, 1 violations, 2 could not check.\n",
 	      stdout);
