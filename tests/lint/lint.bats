@@ -71,5 +71,5 @@ setup() {
 	# shellcheck disable=SC2016 # it is make's variable
 	python3 -c 'print("A =", "x" * 4000, "\nB =", "$A" * 20000)' >Makefile
 	run -2 fpcheck lint
-	[[ $output == *'expand to too much text'* ]]
+	[[ $output == *'too much text to follow'* ]]
 }

@@ -133,7 +133,7 @@ void build_file_finish(struct build_file *file)
 	size_t kept = 0;
 
 	if (!file->budget && !file->error.message)
-		error_set(&file->error, "its variables expand to too much text to follow");
+		error_set(&file->error, "its variables or long lines make too much text to follow");
 	SORT_BY_ADDRESS(&file->findings);
 	for (size_t i = 0; i < file->findings.count; i++) {
 		const struct lint_finding finding = file->findings.items[i];

@@ -44,7 +44,9 @@ void entry_point_check(const struct command *command)
 	    command_find(&jvm, TEXTS(JVM_FLAG, "@*", "-XX:Flags=*", "-XX:VMOptionsFile=*",
 				     "-version", "--version", "-help", "--help")))
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+
+	const bool turns_it_off = command_find(&jvm, TEXTS("-XX:-PreserveFramePointer")) != 0;
+	for (size_t i = 0; i < ARRAY_SIZE(variables) && !turns_it_off; i++) {
 		if (may_have_flag(command_variable(command, variables[i])))
 			return;
 	}

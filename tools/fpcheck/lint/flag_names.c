@@ -32,8 +32,8 @@ bool flags_name_wrapper(const char *text)
 bool flags_name_other_platform(const char *text)
 {
 	return has_any(text, TEXTS("wasm", "wasi", "emscripten", "windows", "mingw", "msvc",
-				   "darwin", "apple", "macos", "-none", "eabi", "win32", "djgpp",
-				   "os2", "bpf", "bsd"));
+				   "darwin", "apple", "macos", "-none", "-elf-", "eabi", "win32",
+				   "djgpp", "os2", "bpf", "bsd"));
 }
 
 /* Not BUILDFLAGS, or lex's LFLAGS. */

@@ -18,6 +18,7 @@ struct stage_facts {
 	bool is_for_other_language;           /* so make need not mean C */
 	bool is_configured;                   /* by configure, CMake or Meson */
 	bool may_keep_frames[LANGUAGE_COUNT]; /* through a file that was written or configured */
+	bool was_built_with_frames;           /* so `make install` finds nothing left to compile */
 	bool was_reported[LANGUAGE_COUNT];
 };
 

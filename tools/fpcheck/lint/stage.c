@@ -48,7 +48,10 @@ static bool is_under_wrappers(const struct command *command)
 static bool may_keep_frames(const struct command *command, const struct compiler *compiler)
 {
 	for (const char *const *name = compiler->variables; name && *name; name++) {
-		const char *value = command_variable(command, *name);
+		AUTO_FREE char *override = text_format("%s=*", *name);
+		const char *value = command_find(command, TEXTS(override))
+					    ? ""
+					    : command_variable(command, *name);
 
 		if (is_unresolved(value) || keeps_frames(value, compiler->language) ||
 		    flags_name_wrapper(value) || flags_name_other_platform(value))
@@ -112,6 +115,16 @@ static bool project_may_keep_frames(struct build_file *file, const struct compil
 	return project.c_frames || project.wrappers;
 }
 
+/* By earlier commands. A compiler that is called directly heeds only its arguments. */
+static bool is_settled(const struct command *command, const struct compiler *compiler)
+{
+	const struct stage_facts *stage = command->script->stage;
+
+	return (compiler->variables && stage->may_keep_frames[compiler->language]) ||
+	       (compiler == &compiler_c_build && stage->was_built_with_frames &&
+		command_find(command, TEXTS("install*")));
+}
+
 void stage_check(const struct command *command)
 {
 	struct build_file *file = command->script->file;
@@ -122,11 +135,10 @@ void stage_check(const struct command *command)
 		note_effects(command, stage);
 	if (!compiler || (compiler == &compiler_cargo && check_rustflags(command)) || !stage ||
 	    stage->is_opaque || stage->was_reported[compiler->language] ||
-	    stage->may_keep_frames[compiler->language])
+	    is_settled(command, compiler))
 		return;
 	if (may_keep_frames(command, compiler)) {
-		/* Then `make install` finds nothing left to compile. */
-		stage->may_keep_frames[LANGUAGE_C] |= compiler == &compiler_c_build;
+		stage->was_built_with_frames |= compiler == &compiler_c_build;
 		return;
 	}
 	if (compiler->reads_project && project_may_keep_frames(file, compiler))

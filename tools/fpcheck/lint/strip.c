@@ -2,6 +2,7 @@
 #include "argv/strip_rewrite.h"
 #include "argv/tool_name.h"
 #include "base/text.h"
+#include "lint/flags.h"
 #include "lint/script.h"
 
 #define FIX_AFTERWARDS "leave it out, and run strip --strip-debug on the result"
@@ -46,9 +47,7 @@ void strip_check(const struct command *command)
 	struct build_file *file = command->script->file;
 
 	if (tool_name_parse(command->program).kind == TOOL_STRIP &&
-	    !text_matches_any(command->program,
-			      TEXTS("*mingw*", "*darwin*", "*-none-*", "wasm*")) &&
-	    removes_symbols(command))
+	    !flags_name_other_platform(command->program) && removes_symbols(command))
 		build_file_report(file, build_file_place(file, command->words[0].lines, NULL),
 				  RULE_FULL_STRIP, command->program, "write strip --strip-debug");
 	for (size_t i = 0; i < ARRAY_SIZE(strippers); i++) {
