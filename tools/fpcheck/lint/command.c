@@ -118,6 +118,21 @@ static void note_fpenv(const struct command *command, size_t option_count)
 		script->stage->is_wrapped = true;
 }
 
+/* -s in an ARG of any name shows its meaning only where it is used. */
+static void report_strip_from_variable(struct build_file *file, const struct found_flag *flag)
+{
+	if (!flag->word || build_file_place(file, flag->lines, flag->word).line)
+		return;
+	for (size_t i = 0; i < file->findings.count; i++) {
+		if (!build_file_spend(file, 1) ||
+		    (file->findings.items[i].rule == RULE_FULL_STRIP &&
+		     file->findings.items[i].variable))
+			return;
+	}
+	build_file_report(file, build_file_place(file, flag->lines, NULL), RULE_FULL_STRIP,
+			  flag->subject, flag->fix);
+}
+
 static void check_flags(const struct command *command)
 {
 	const enum tool_kind kind = tool_name_parse(command->program).kind;
@@ -132,6 +147,8 @@ static void check_flags(const struct command *command)
 	for (size_t i = 1; i < command->count; i++)
 		flags_scan(&scan, command->words[i].text, command->words[i].lines);
 	flags_report(command->script->file, &scan);
+	if (command->script->stage)
+		report_strip_from_variable(command->script->file, &scan.found[FLAG_STRIPS]);
 }
 
 static void check(const struct command *command)
