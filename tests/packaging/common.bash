@@ -114,7 +114,7 @@ write_frameless() {
 
 # usage: is_wrapped NAME COMPILER. FPCC_DEBUG makes the wrapper print the command that it runs.
 is_wrapped() {
-	[[ $(as_builder "$1" /build env -i FPCC_DEBUG=1 "$2" -c old.c 2>&1) == *no-omit-frame* ]]
+	[[ $(as_builder "$1" /build env -i FPCC_DEBUG=1 "$2" -S -o - old.c 2>&1) == *no-omit-frame* ]]
 }
 
 # usage: tools_of NAME. The programs and diversions of a root, for comparing.
