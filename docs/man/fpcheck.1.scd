@@ -10,7 +10,8 @@ fpcheck - check that programs keep their stacks walkable by frame pointers
 *fpcheck run* [_option_]... [*--*] _command_...++
 *fpcheck run* [_option_]... *--pid*=_pid_++
 *fpcheck explain* _file_ _symbol_++
-*fpcheck report* [*--format*=*text*|*json*] _log_...
+*fpcheck report* [*--format*=*text*|*json*] _log_...++
+*fpcheck lint* [*--format*=*text*|*json*|*sarif*] [_path_]...
 
 # DESCRIPTION
 
@@ -85,13 +86,20 @@ name, or an address in it such as 0x1a40.
 *report* adds up the logs that builds write with *FPCC_LOG*: what was rewritten,
 verified, exempted and refused.
 
+# LINT
+
+*lint* finds what would break stacks in Dockerfiles and in the files of make,
+CMake, Meson, Zig and Cargo, and runs nothing. Without a _path_ it searches the
+working directory. A comment *fpcheck: ignore* _rule_ above a line silences a
+finding.
+
 # EXIT STATUS
 
 *0*
 	Checked, and no violation.
 
 *1*
-	Violations.
+	Violations, or findings of *lint*.
 
 *2*
 	Bad usage, an unreadable or damaged file, or nothing that could be verified.

@@ -46,6 +46,15 @@ complete_line() {
 	done
 }
 
+@test "each subcommand is in the manual page, and is completed" {
+	commands=$(fpcheck --help | sed -n 's/^       fpcheck \([a-z]*\) .*/\1/p')
+	[[ $commands == *explain* ]]
+	for command in $commands; do
+		grep -qF "*fpcheck $command*" "$ROOT/docs/man/fpcheck.1.scd"
+		[[ $(complete_line fpcheck "${command%?}") == "$command" ]]
+	done
+}
+
 @test "values, files, subcommands and commands are completed" {
 	mkdir rootfs
 	touch report.log
