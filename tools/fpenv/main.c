@@ -167,8 +167,9 @@ static int run_command(char *const *words, bool for_runtimes, struct error *erro
 	AUTO(strlist_clear) struct strlist argv = { 0 };
 	if (!for_runtimes && goes_around_shims(words[0]))
 		strlist_add(&argv, "fpcc");
-	for (; *words; words++)
+	do
 		strlist_add(&argv, *words);
+	while (*++words);
 	execvp(argv.items[0], argv.items);
 
 	const int cause = errno;
