@@ -6,6 +6,8 @@ load recipes
 
 setup() {
 	local zig
+	[[ -n ${FPCC_TEST_ZIG-} ]] || command -v micromamba >/dev/null ||
+		skip "Debian has no zig: install micromamba, or set FPCC_TEST_ZIG"
 	zig=$("$ROOT/scripts/fetch-zig")
 	enter_sandbox
 	mkdir ../bin
