@@ -61,7 +61,7 @@ static char *default_triplet(const struct real_tool *compiler, struct error *err
 	return NULL;
 }
 
-bool compiler_accepts(const struct real_tool *compiler, const char *flag)
+static bool compiler_accepts(const struct real_tool *compiler, const char *flag)
 {
 	AUTO(error_clear) struct error refusal = { 0 };
 	AUTO_FREE char *entry = cache_entry(compiler, flag);

@@ -8,6 +8,3 @@
 /* The target that `compiler` builds `command` for. Most compilers are never asked. */
 bool compiler_target(const struct real_tool *compiler, const struct cc_command *command,
 		     struct target *target, struct error *error);
-
-/* Whether `compiler` takes `flag`. */
-bool compiler_accepts(const struct real_tool *compiler, const char *flag);
