@@ -202,6 +202,29 @@ killed_at() {
 	[[ -z $(find root -name '*.fpcc-*') ]]
 }
 
+@test "a preset that was edited outlives the next install and an uninstall" {
+	preset=root/etc/fpcc/conf.d/50-buildroot.ini
+	on_root --install --preset buildroot
+	rm "$preset"
+	echo '; mine' >"$preset"
+	for _ in upgrade reinstall; do
+		run -0 on_root --install --preset buildroot
+		says "skip     ${preset#root} (a local file)"
+		on_root --uninstall
+		[[ $(<"$preset") == '; mine' ]]
+	done
+}
+
+@test "an uninstall restores the tools when the record is lost" {
+	add_dpkg root
+	before=$(snapshot root)
+	on_root --install
+	rm -r root/var/lib/fpcc
+	run -0 on_root --uninstall
+	says "restore  $GCC" "is restored"
+	diff <(echo "$before") <(snapshot root)
+}
+
 @test "no link leads out of the root" {
 	mkdir -p outside/{bin,etc} "root$PWD/outside/etc"
 	cp "$GCC" outside/bin/gcc

@@ -107,5 +107,5 @@ bool dpkg_place_hook(struct injection *injection, struct error *error)
 		"post-invoke=test ! -x " FPENV " || " FPENV " --refresh\n";
 
 	return !injection->has_dpkg ||
-	       place_file(injection, "/etc/dpkg/dpkg.cfg.d/fpcc", bytes_of_text(hook), 0644, error);
+	       place_file(injection, HOOK_PATH, bytes_of_text(hook), 0644, error);
 }

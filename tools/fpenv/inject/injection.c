@@ -105,6 +105,29 @@ static void remove_directories(struct injection *injection, bool around_record)
 	}
 }
 
+/* Without the record, the tools still show that they are wrapped. Other files cannot be told. */
+static bool recover_record(struct injection *injection, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist tools = { 0 };
+	struct record *record = &injection->record;
+
+	if (!tools_find(injection, &tools, error))
+		return false;
+	for (size_t i = 0; i < tools.count; i++) {
+		AUTO(root_file_clear) struct root_file file = { 0 };
+
+		if (!root_read(injection->root, tools.items[i], &file, error))
+			return false;
+		if (!displace_is_wrapper(file.bytes))
+			continue;
+		record->exists = true;
+		if (!record_add(record, RECORD_TOOL, tools.items[i], error) ||
+		    !record_add(record, RECORD_MADE_FILE, HOOK_PATH, error))
+			return false;
+	}
+	return true;
+}
+
 bool injection_plan_uninstall(struct injection *injection, struct error *error)
 {
 	const struct strlist *tools = &injection->record.paths[RECORD_TOOL];
@@ -112,6 +135,8 @@ bool injection_plan_uninstall(struct injection *injection, struct error *error)
 	const struct root *root = injection->root;
 	struct plan *plan = &injection->plan;
 
+	if (!injection->record.exists && !recover_record(injection, error))
+		return false;
 	plan_remove_temporary(plan, root, DIVERSIONS_PATH);
 	if (injection->record.exists && !dpkg_divert(injection, &(struct strlist){ 0 }, error))
 		return false;
@@ -123,7 +148,8 @@ bool injection_plan_uninstall(struct injection *injection, struct error *error)
 		if (text_equal(files->items[i], DIVERSIONS_PATH))
 			continue;
 		plan_remove_temporary(plan, root, files->items[i]);
-		if (root_has(root, files->items[i])) {
+		if (root_has(root, files->items[i]) &&
+		    !place_is_local_preset(injection, files->items[i])) {
 			plan_add(plan, STEP_REMOVE, files->items[i], NULL);
 			plan_note(plan, "remove", files->items[i]);
 		}

@@ -5,6 +5,8 @@
 #include "inject/record.h"
 
 #define DIVERSIONS_PATH "/var/lib/dpkg/diversions"
+#define HOOK_PATH "/etc/dpkg/dpkg.cfg.d/fpcc"
+#define PRESET_DIRECTORY "/etc/fpcc/conf.d"
 
 struct injection {
 	const struct root *root;
@@ -13,7 +15,7 @@ struct injection {
 	struct strlist new_directories; /* those that the plan makes */
 	bool has_dpkg;
 	struct root_file diversions;
-	struct strlist left_alone; /* tools that cannot be wrapped, each with the cause */
+	struct strlist left_alone; /* tools and files that stay as they are, each with the cause */
 };
 
 /* injection.c: reads the root's record and dpkg's diversions. */
@@ -31,6 +33,9 @@ bool place_file(struct injection *injection, const char *path, struct bytes cont
 		struct error *error);
 bool place_link(struct injection *injection, const char *path, const char *target,
 		struct error *error);
+
+/* Whether a preset's link has become a file, as under `sed -i`. It is then not ours any more. */
+bool place_is_local_preset(const struct injection *injection, const char *path);
 
 /* programs.c: makes fpcc's programs, and any preset, reachable inside the root. */
 bool programs_place(struct injection *injection, const char *wrapper, bool is_static,

@@ -68,3 +68,9 @@ bool place_link(struct injection *injection, const char *path, const char *targe
 	plan_note(&injection->plan, "link", path);
 	return true;
 }
+
+bool place_is_local_preset(const struct injection *injection, const char *path)
+{
+	return path_is_within(path, PRESET_DIRECTORY) &&
+	       S_ISREG(root_status(injection->root, path).st_mode);
+}

@@ -72,11 +72,14 @@ static bool place_preset(struct injection *injection, const char *prefix, const 
 	AUTO_FREE char *name = text_format("share/fpcc/%s.ini", preset);
 	AUTO_FREE char *file = path_join(prefix, name);
 	AUTO_FREE char *target = path_join(INJECTED_PREFIX, name);
-	AUTO_FREE char *link = text_format("/etc/fpcc/conf.d/50-%s.ini", preset);
+	AUTO_FREE char *link = text_format(PRESET_DIRECTORY "/50-%s.ini", preset);
 
 	if (strchr(preset, '/') || access(file, R_OK) != 0)
 		return FAIL(error, "there is no preset '%s': cannot read %s", preset, file);
-	return place_link(injection, link, target, error);
+	if (!place_is_local_preset(injection, link))
+		return place_link(injection, link, target, error);
+	strlist_take(&injection->left_alone, text_format("%s (a local file)", link));
+	return true;
 }
 
 /* NULL if `path` is outside the root. */
