@@ -21,6 +21,12 @@ setup() {
 	cp "$BATS_FILE_TMPDIR"/{good,bad,parse.c,main.c} .
 }
 
+# Debian's and Ubuntu's kernels forbid it to ordinary users, and most containers to everyone.
+need_sampling() {
+	[[ $(fpcheck run true 2>&1) != *"sampling is not permitted"* ]] ||
+		skip "sampling is not permitted; see docs/sampling.md"
+}
+
 # place FILE PATH...
 place() {
 	local path

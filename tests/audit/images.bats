@@ -3,8 +3,14 @@
 # shellcheck source=tests/audit/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
+# What it writes is handed back, so that the test can change it and bats can delete it.
 buildah() {
-	command buildah --root "$PWD/storage" --runroot "$PWD/run" --storage-driver vfs "$@"
+	local status=0
+	"${as_root[@]}" env buildah --root "$PWD/storage" --runroot "$PWD/run" --storage-driver vfs "$@" ||
+		status=$?
+	"${as_root[@]}" chown -hR --reference=parse.c .
+	chmod -R u+w .
+	return "$status"
 }
 
 # make_image DIR LAYER...: an OCI layout, whose digests need not be true.
@@ -24,6 +30,9 @@ make_image() {
 }
 
 @test "each form of an image from buildah gives the result of its root" {
+	as_root=()
+	((EUID == 0)) || as_root=(sudo -n)
+	"${as_root[@]}" true || skip "buildah needs root, or sudo without a password"
 	container=$(buildah from scratch)
 	root=$(buildah mount "$container")
 	place bad "$root"/{bin/deleted,bin/replaced,bin/kept,old/inside}

@@ -26,6 +26,7 @@ notes() {
 }
 
 @test "Java's stacks are whole and named under fpenv --runtime, and broken without it" {
+	need_sampling
 	javac -J-XX:TieredStopAtLevel=1 -d . "$programs/Spin.java"
 	whole='JavaMain;.*(Interpreter|Spin.main[^;]*);long Spin.branch[^;]*;long Spin.branch'
 	sample fpenv --runtime java -Xbatch Spin 700
@@ -39,6 +40,7 @@ notes() {
 }
 
 @test "--pid says what a running JVM lacks, wherever its options come from" {
+	need_sampling
 	javac -J-XX:TieredStopAtLevel=1 -d . "$programs/Spin.java"
 	echo '"-XX:+PreserveFramePointer"' >options
 	mkfifo started
@@ -65,6 +67,7 @@ notes() {
 }
 
 @test "Node.js's stacks are whole and named under fpenv --runtime" {
+	need_sampling
 	sample fpenv --runtime node "$programs/spin.js" 600
 	[ "$(percent 'main [^;]*spin.js[^;]*;[^;]*branch ' 'branch ')" -ge 80 ]
 	[ "$(percent incomplete 'branch ')" -le 10 ]
@@ -72,6 +75,7 @@ notes() {
 }
 
 @test "in a perf map the last line for an address counts, and damage is passed over" {
+	need_sampling
 	gcc "${FRAMES[@]}" "$programs/made_code.c" -o made
 	printf '%b\n' '10000000 100 earlier' '0x10000000 0xb a;b \033c\r' junk '10000000 b' '' \
 		'10000000 0 empty' 'ffffffffffffffff ffffffffffffffff far' '1000000b 5 next' >map
@@ -82,6 +86,7 @@ notes() {
 }
 
 @test "a perf map that is stale, a link or a pipe is not read" {
+	need_sampling
 	gcc "${FRAMES[@]}" "$programs/made_code.c" -o made
 	echo '10000000 100 wrong' >map
 	touch -d '1 hour ago' map

@@ -12,6 +12,7 @@ sample() {
 }
 
 @test "stacks with frames are complete in main, threads and children, stripped too" {
+	need_sampling
 	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
 	strip spin -o stripped
 	for mode in main thread child; do
@@ -25,6 +26,7 @@ sample() {
 }
 
 @test "broken stacks are blamed on their file and function, and fail the threshold" {
+	need_sampling
 	gcc -O2 -fomit-frame-pointer -DBREAKS "$programs/spin.c" -o $'sp;\033in'
 	run -1 sample --min-complete=20 --folded=stacks -- ./sp*in thread
 	[[ ${lines[1]} == *"% break in $PWD/"'sp;\x1bin' && ${lines[2]} == *"% work" ]]
@@ -35,12 +37,14 @@ sample() {
 }
 
 @test "a stack that the kernel cuts off is not blamed on the code" {
+	need_sampling
 	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
 	run -0 sample -- ./spin deep
 	[[ $output == *"% are cut off at "*"kernel.perf_event_max_stack"* && $output != *"% descend"* ]]
 }
 
 @test "--pid samples the threads that are already running, and leaves them running" {
+	need_sampling
 	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
 	mkfifo started
 	./spin forever >started 3>&- &
@@ -57,6 +61,7 @@ sample() {
 }
 
 @test "a command that fails, or gives no samples, never passes" {
+	need_sampling
 	run -2 fpcheck run -- sh -c 'exit 3'
 	[[ $output == *"sh exited with status 3"* ]]
 	run -2 fpcheck run -- ./missing

@@ -267,9 +267,6 @@ killed_at() {
 	refused "no preset 'absent'" --install --preset absent
 
 	before=$(snapshot root)
-	run -2 unshare -rm sh -c 'mount --bind -o ro root root &&
-		root/usr/local/bin/fpenv --install --root root'
-	says "Read-only file system; nothing was changed"
 	cp -r root/usr/local elsewhere
 	run -2 elsewhere/bin/fpenv --install --root root
 	says "needs libraries"
@@ -287,6 +284,13 @@ killed_at() {
 	refused "a newer fpenv" --uninstall
 	printf '%s\n' 'fpcc injection 1' 'file /usr/../../x' >root/var/lib/fpcc/injection
 	refused "damaged at line 2" --uninstall
+}
+
+@test "a read-only root is refused" {
+	need_own_mounts
+	run -2 "${UNSHARE[@]}" sh -c 'mount --bind -o ro root root &&
+		root/usr/local/bin/fpenv --install --root root'
+	says "Read-only file system; nothing was changed"
 }
 
 @test "an install that fills the disk is taken back" {

@@ -24,6 +24,17 @@ add_dpkg() {
 	dpkg-divert --quiet --root "$1" --no-rename --package other --add /usr/bin/other
 }
 
+# Sets UNSHARE to a command that has root's rights and mounts of its own. Chroots, containers and
+# some distributions allow no user namespace.
+need_own_mounts() {
+	local way
+	for way in 'unshare -rm' 'unshare -m' 'sudo -n unshare -m'; do
+		read -ra UNSHARE <<<"$way"
+		! "${UNSHARE[@]}" true || return 0
+	done
+	skip "no mount namespace: it needs root, sudo without a password or a user namespace"
+}
+
 # All that an uninstall must restore: everything but the times of directories.
 snapshot() (
 	cd "$1" || return

@@ -18,15 +18,16 @@ setup() {
 	ls fpcc/etc/fpcc/fpcc.ini fpcc/share/man/man1/{fpcc,fpcheck,fpenv}.1 \
 		fpcc/share/licenses/fpcc/{fpcc,glibc,elfutils,libinih,libarchive,jansson,LGPL-2.1}
 
+	need_own_mounts
 	make_root root
 	before=$(snapshot root)
 	fpcc/bin/fpenv --install --root root --preset buildroot
 	mv fpcc moved
-	run -0 unshare -r --root root /var/lib/fpcc/prefix/bin/fpenv --show-config
+	run -0 "${UNSHARE[@]}" --root root /var/lib/fpcc/prefix/bin/fpenv --show-config
 	says "locked = yes" /etc/fpcc/conf.d/50-buildroot.ini
-	run -0 unshare -r --root root /opt/fpcc/bin/fpenv --install
+	run -0 "${UNSHARE[@]}" --root root /opt/fpcc/bin/fpenv --install
 	says "nothing was changed"
-	run -1 unshare -r --root root /opt/fpcc/bin/fpcheck "$GCC.fpcc-real"
+	run -1 "${UNSHARE[@]}" --root root /opt/fpcc/bin/fpcheck "$GCC.fpcc-real"
 	moved/bin/fpenv --uninstall --root root
 	diff <(echo "$before") <(snapshot root)
 }
