@@ -115,6 +115,12 @@ bool archive_has_magic(struct bytes bytes)
 bool archive_walk(struct bytes archive, const char *path, archive_visitor *visit, void *context,
 		  struct error *error)
 {
+	return archive_walk_wanted(archive, path, NULL, visit, context, error);
+}
+
+bool archive_walk_wanted(struct bytes archive, const char *path, archive_test *is_wanted,
+			 archive_visitor *visit, void *context, struct error *error)
+{
 	struct walk walk = { path, bytes_start_with(archive, THIN_MAGIC), { 0 }, visit, context };
 
 	for (uint64_t offset = SARMAG; offset < archive.size; offset += offset & 1) {
@@ -143,7 +149,9 @@ bool archive_walk(struct bytes archive, const char *path, archive_visitor *visit
 				    "truncated archive: its index names a member past its end");
 		if (is_table && second == '/')
 			walk.long_names = content;
-		if (!is_table && !visit_member(&walk, &header, content, error))
+		if (is_table || (is_wanted && !walk.thin && !is_wanted(context, content)))
+			continue;
+		if (!visit_member(&walk, &header, content, error))
 			return false;
 	}
 	return true;

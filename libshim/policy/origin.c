@@ -92,14 +92,18 @@ struct object_walk {
 	const struct archive_filter *filter;
 };
 
+static bool is_admitted(void *context, struct bytes member)
+{
+	return archive_filter_admits(((const struct object_walk *)context)->filter, member);
+}
+
 static bool visit_if_object(void *context, const char *member, struct bytes bytes,
 			    struct error *error)
 {
 	const struct object_walk *walk = context;
 	AUTO(image_close) struct image object = { 0 };
 
-	if (archive_filter_admits(walk->filter, bytes) && image_has_magic(bytes) &&
-	    image_open(&object, bytes, error) && object.type == ET_REL)
+	if (image_has_magic(bytes) && image_open(&object, bytes, error) && object.type == ET_REL)
 		walk->visit(walk->context, member, &object);
 	return true;
 }
@@ -123,7 +127,8 @@ void origin_walk_linked_objects(const char *path, symbol_test *is_linked, object
 	if (is_linked)
 		archive_filter_open(&filter, file.bytes, is_linked, context);
 	if (archive_has_magic(file.bytes))
-		archive_walk(file.bytes, path, visit_if_object, &walk, &ignored);
+		archive_walk_wanted(file.bytes, path, is_admitted, visit_if_object, &walk,
+				    &ignored);
 	else
 		visit_if_object(&walk, NULL, file.bytes, &ignored);
 }
