@@ -60,6 +60,7 @@ static void a_file_may_come_in_many_pieces(void **state)
 	AUTO_FREE char *text = file_read_all(ends[1], &size);
 	close(ends[1]);
 	assert_int_equal(size, 64 * 3);
+	assert_string_equal(text + size - 6, "-g -g ");
 }
 
 int main(void)
