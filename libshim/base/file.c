@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -61,4 +62,13 @@ int file_in_memory(const void *data, size_t size)
 		return descriptor;
 	close(descriptor);
 	return -1;
+}
+
+/* Anyone can leave a file in /tmp, above someone else's build. */
+bool file_owner_is_trusted(uid_t owner)
+{
+	struct stat directory;
+
+	return owner == 0 || owner == geteuid() ||
+	       (stat(".", &directory) == 0 && owner == directory.st_uid);
 }

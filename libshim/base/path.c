@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,9 +64,14 @@ char *path_resolve(const char *path)
 
 char *path_read_link(const char *path)
 {
+	return path_read_link_at(AT_FDCWD, path);
+}
+
+char *path_read_link_at(int directory, const char *path)
+{
 	for (size_t size = 256;; size *= 2) {
 		AUTO_FREE char *target = memory_resize(NULL, size, 1);
-		const ssize_t length = readlink(path, target, size);
+		const ssize_t length = readlinkat(directory, path, target, size);
 
 		if (length < 0)
 			return NULL;

@@ -21,6 +21,7 @@ NEVER_NULL char *path_resolve(const char *path);
 
 /* The text of a symbolic link, or NULL. */
 char *path_read_link(const char *path);
+char *path_read_link_at(int directory, const char *path);
 
 /* "/" if the working directory was removed. */
 NEVER_NULL char *path_working_directory(void);

@@ -63,6 +63,13 @@ char *text_vformat(const char *format, va_list arguments)
 	return memory_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
+const char *text_of_variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value ? value : "";
+}
+
 void text_replace(char **slot, char *text)
 {
 	free(*slot);

@@ -20,6 +20,9 @@ NEVER_NULL char *text_copy_bytes(const char *bytes, size_t length);
 NEVER_NULL PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
 NEVER_NULL PRINTF_LIKE(1, 0) char *text_vformat(const char *format, va_list arguments);
 
+/* From the environment; empty if it is not set. */
+NEVER_NULL const char *text_of_variable(const char *name);
+
 /* Frees the string in `slot` and stores `text`, which may be NULL, there. */
 void text_replace(char **slot, char *text);
 

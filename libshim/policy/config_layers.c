@@ -104,15 +104,6 @@ static bool load_user(struct config *config, struct error *error)
 	       load_if_present(config, home, ".config/fpcc/fpcc.ini", LAYER_USER, error);
 }
 
-/* Anyone can leave a file in /tmp, above someone else's build. */
-static bool is_trusted(uid_t owner)
-{
-	struct stat directory;
-
-	return owner == 0 || owner == geteuid() ||
-	       (stat(".", &directory) == 0 && owner == directory.st_uid);
-}
-
 /* Searches upwards from `start`, and gives up at the first directory that holds `searched`. */
 static char *find_project_file(struct config *config, const char *start, const char *searched)
 {
@@ -125,7 +116,8 @@ static char *find_project_file(struct config *config, const char *start, const c
 
 		/* A symbolic link has an owner, and so has the file behind it. */
 		if (lstat(path, &link) == 0 && stat(path, &status) == 0) {
-			if (is_trusted(link.st_uid) && is_trusted(status.st_uid))
+			if (file_owner_is_trusted(link.st_uid) &&
+			    file_owner_is_trusted(status.st_uid))
 				return text_copy(path);
 			text_replace(&config->untrusted_file, text_copy(path));
 		}

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -16,24 +17,17 @@ enum {
 	HEADING_SIZE = 512,
 };
 
-static const char *variable(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value ? value : "";
-}
-
 static bool find_rpm(struct package *package)
 {
-	const char *name = variable("RPM_PACKAGE_NAME");
-	const char *build = variable("RPM_BUILD_DIR");
-	const char *sources = variable("RPM_SOURCE_DIR");
+	const char *name = text_of_variable("RPM_PACKAGE_NAME");
+	const char *build = text_of_variable("RPM_BUILD_DIR");
+	const char *sources = text_of_variable("RPM_SOURCE_DIR");
 
 	if (!name[0] || build[0] != '/' || sources[0] != '/')
 		return false;
-	package->log =
-		text_format("%s/%s-%s-%s.fpcc.log", build, name, variable("RPM_PACKAGE_VERSION"),
-			    variable("RPM_PACKAGE_RELEASE"));
+	package->log = text_format("%s/%s-%s-%s.fpcc.log", build, name,
+				   text_of_variable("RPM_PACKAGE_VERSION"),
+				   text_of_variable("RPM_PACKAGE_RELEASE"));
 	package->exemptions = text_format("%s/%s.fpcc.ini", sources, name);
 	return true;
 }
@@ -63,12 +57,8 @@ static char *read_changelog(const char *tree)
 	AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	char heading[HEADING_SIZE] = { 0 };
 	struct stat status;
-	struct stat here;
 
-	if (file < 0 || fstat(file, &status) != 0 || stat(".", &here) != 0)
-		return NULL;
-	/* Anyone can leave a file in /tmp, above someone else's build. */
-	if (status.st_uid != 0 && status.st_uid != geteuid() && status.st_uid != here.st_uid)
+	if (file < 0 || fstat(file, &status) != 0 || !file_owner_is_trusted(status.st_uid))
 		return NULL;
 	return read(file, heading, sizeof(heading) - 1) > 0 ? name_and_version(heading) : NULL;
 }

@@ -26,13 +26,6 @@ void environment_set(struct environment *environment, const char *name, char *va
 	strlist_take(&environment->values, value);
 }
 
-static const char *variable(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value ? value : "";
-}
-
 static void set_path(struct environment *environment, const struct shims *shims)
 {
 	AUTO(strlist_clear) struct strlist before = { 0 };
@@ -56,7 +49,7 @@ static void wrap_compiler(struct environment *environment, const struct shims *s
 
 	if (!text_matches_any(name, compiler_variables))
 		return;
-	response_split(variable(name), RESPONSE_GNU, &words);
+	response_split(text_of_variable(name), RESPONSE_GNU, &words);
 	if (words.count == 0 || shims_tool(shims, words.items[0]) ||
 	    tool_name_parse(words.items[0]).family == FAMILY_FPCC)
 		return;
@@ -68,14 +61,15 @@ static void wrap_compiler(struct environment *environment, const struct shims *s
 		    tool_name_parse(words.items[i]).kind != TOOL_UNKNOWN)
 			return;
 	}
-	environment_set(environment, name, text_format(TOOL_NAME_LAUNCH " %s", variable(name)));
+	environment_set(environment, name,
+			text_format(TOOL_NAME_LAUNCH " %s", text_of_variable(name)));
 }
 
 /* Toolchain files tend to give a compiler's whole path. */
 static void set_cmake_launchers(struct environment *environment, const struct shims *shims)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cmake_launchers); i++) {
-		const char *theirs = variable(cmake_launchers[i]);
+		const char *theirs = text_of_variable(cmake_launchers[i]);
 
 		if (!theirs[0] || tool_name_parse(theirs).kind == TOOL_LAUNCHER)
 			environment_set(environment, cmake_launchers[i],
@@ -87,8 +81,8 @@ static void set_cmake_launchers(struct environment *environment, const struct sh
 /* RUSTC and not RUSTC_WRAPPER, which would replace a wrapper in the user's Cargo configuration. */
 static void set_rust(struct environment *environment, const struct shims *shims)
 {
-	const char *rustc = variable("RUSTC");
-	const char *wrapper = variable("RUSTC_WRAPPER");
+	const char *rustc = text_of_variable("RUSTC");
+	const char *wrapper = text_of_variable("RUSTC_WRAPPER");
 	AUTO_FREE char *directory = path_directory(rustc);
 	const bool is_chosen = rustc[0] && !shims_is_directory(directory);
 
@@ -114,14 +108,16 @@ static void pin_files(struct environment *environment, const struct config *conf
 	static const char *const paths[] = { "FPCC_CONFIG", "FPCC_LOG" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (variable(paths[i])[0])
-			environment_set(environment, paths[i],
-					path_absolute(config->directory, variable(paths[i])));
+		if (text_of_variable(paths[i])[0])
+			environment_set(
+				environment, paths[i],
+				path_absolute(config->directory, text_of_variable(paths[i])));
 	}
-	if (config->project_file && !text_equal(variable("FPCC_CONFIG"), config->project_file))
+	if (config->project_file &&
+	    !text_equal(text_of_variable("FPCC_CONFIG"), config->project_file))
 		environment_set(environment,
-				variable("FPCC_CONFIG")[0] ? PROJECT_CONFIG_VARIABLE
-							   : "FPCC_CONFIG",
+				text_of_variable("FPCC_CONFIG")[0] ? PROJECT_CONFIG_VARIABLE
+								   : "FPCC_CONFIG",
 				text_copy(config->project_file));
 }
 

@@ -50,19 +50,6 @@ static int open_resolved_directory(const struct root *root, const char *resolved
 	return directory;
 }
 
-static char *read_link_at(int directory, const char *name)
-{
-	for (size_t size = 256;; size *= 2) {
-		AUTO_FREE char *target = memory_resize(NULL, size, 1);
-		const ssize_t length = readlinkat(directory, name, target, size);
-
-		if (length < 0)
-			return NULL;
-		if ((size_t)length < size)
-			return text_copy_bytes(target, (size_t)length);
-	}
-}
-
 char *root_resolve(const struct root *root, const char *path)
 {
 	AUTO_FREE char *done = text_copy("/");
@@ -72,7 +59,7 @@ char *root_resolve(const struct root *root, const char *path)
 		const size_t length = strcspn(rest, "/");
 		AUTO_FREE char *part = text_copy_bytes(rest, length);
 		AUTO_CLOSE const int directory = open_resolved_directory(root, done);
-		AUTO_FREE char *target = directory < 0 ? NULL : read_link_at(directory, part);
+		AUTO_FREE char *target = directory < 0 ? NULL : path_read_link_at(directory, part);
 		const char *after = rest + length + (rest[length] == '/');
 
 		if (target && ++links > MOST_LINKS)
@@ -127,7 +114,7 @@ char *root_read_link(const struct root *root, const char *path)
 {
 	AUTO_CLOSE const int parent = root_open_parent(root, path);
 
-	return parent < 0 ? NULL : read_link_at(parent, path_base(path));
+	return parent < 0 ? NULL : path_read_link_at(parent, path_base(path));
 }
 
 bool root_read(const struct root *root, const char *path, struct root_file *file,
