@@ -70,7 +70,7 @@ static bool redirect_compiler(const struct go_build *build, enum go_variable var
 {
 	const char *compiler = build->variables.items[variable];
 	AUTO(strlist_clear) struct strlist words = { 0 };
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 	AUTO_FREE char *displaced = injected_real_file(self);
 	AUTO_FREE char *directory =
 		displaced ? text_copy(INJECTED_PREFIX "/bin") : path_directory(self);

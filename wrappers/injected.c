@@ -25,7 +25,7 @@ static enum tool_kind kind_of(const char *called, const char *file)
 bool wrapper_open_injected(struct wrapper *wrapper, char *const *argv, const char *real,
 			   struct error *error)
 {
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 
 	wrapper->kind = kind_of(argv[0], self);
 	if (wrapper->kind == TOOL_UNKNOWN)

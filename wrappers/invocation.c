@@ -183,7 +183,7 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 	const char *called = is_stand_in ? rust_linker : path_base(argv[0]);
 	const struct tool_name name = tool_name_parse(called);
 	const bool is_known = name.kind != TOOL_UNKNOWN;
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 	AUTO_FREE char *displaced = is_stand_in ? NULL : injected_real_file(self);
 	char *const *rest = argv + 1;
 

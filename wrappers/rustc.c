@@ -18,7 +18,7 @@
 /* rustc tells a linker's kind from its name, so the name must stay. */
 static char *make_stand_in(struct wrapper *wrapper, const char *linker, struct error *error)
 {
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 	AUTO_FREE char *stand_in = scratch_path(&wrapper->scratch, path_base(linker), error);
 
 	if (!stand_in)

@@ -67,7 +67,7 @@ static bool load_system_directory(struct config *config, const char *directory, 
 static bool load_system(struct config *config, struct error *error)
 {
 	static const char machine_wide[] = "/etc/fpcc";
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 	AUTO_FREE char *in_prefix = path_absolute(self, "../../etc/fpcc");
 
 	return (text_equal(in_prefix, machine_wide) ||

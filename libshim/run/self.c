@@ -13,10 +13,14 @@ const char *self_invoked_path(void)
 	return path ? path : program_invocation_name;
 }
 
-char *self_real_path(void)
+const char *self_real_path(void)
 {
-	char *path = path_read_link("/proc/self/exe");
+	static char *path;
 
+	if (!path)
+		path = path_read_link("/proc/self/exe");
 	/* Build roots often have no /proc. */
-	return path ? path : path_resolve(self_invoked_path());
+	if (!path)
+		path = path_resolve(self_invoked_path());
+	return path;
 }

@@ -6,5 +6,5 @@
 /* The path that was executed, which for a shim is the link's. */
 NEVER_NULL const char *self_invoked_path(void);
 
-/* The executable itself. The caller frees it. */
-NEVER_NULL char *self_real_path(void);
+/* The executable itself, looked up once. */
+NEVER_NULL const char *self_real_path(void);

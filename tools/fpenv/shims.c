@@ -79,7 +79,7 @@ void shims_find(struct shims *shims)
 char *shims_find_wrapper(struct error *error)
 {
 	static const char *const places[] = { "../fpcc", "../../../wrappers/fpcc" };
-	AUTO_FREE char *self = self_real_path();
+	const char *self = self_real_path();
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		AUTO_FREE char *path = path_absolute(self, places[i]);
