@@ -19,7 +19,7 @@ char *file_read_all(int descriptor, size_t *size)
 	ARRAY_OF(char) content = { 0 };
 
 	while (content.count < LARGEST_FILE) {
-		ARRAY_RESERVE(&content, content.count + READ_SIZE);
+		ARRAY_RESERVE(&content, content.count < READ_SIZE ? READ_SIZE : content.count + 1);
 
 		const ssize_t got =
 			TEMP_FAILURE_RETRY(read(descriptor, content.items + content.count,

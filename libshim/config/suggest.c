@@ -40,6 +40,9 @@ const char *suggest_nearest(const char *word, const char *const *known)
 	size_t least = SIZE_MAX;
 
 	for (; *known; known++) {
+		if (strcmp(word, *known) == 0)
+			return *known;
+
 		const size_t distance = edit_distance(word, *known);
 
 		if (distance < least) {
