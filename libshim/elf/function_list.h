@@ -58,6 +58,12 @@ struct data_range {
 	uint64_t end;
 };
 
+/* What becomes of the dynamic symbols, in a file that has no others. */
+enum export_use {
+	EXPORTS_LISTED,
+	EXPORTS_LEFT_OUT,
+};
+
 /* All sorted. */
 struct function_list {
 	struct functions functions;       /* disjoint, and each within one range of code */

@@ -182,12 +182,12 @@ static void merge_range(struct merge *merge, const struct code_range *range, uin
 
 bool function_list_read(struct function_list *list, const struct image *image,
 			const struct code_map *code, const struct eh_frame *unwind,
-			struct error *error)
+			enum export_use exports, struct error *error)
 {
 	struct merge merge = { .list = list, .unwind = unwind };
 
 	*list = (struct function_list){ 0 };
-	if (!landmarks_read(list, image, code, error))
+	if (!landmarks_read(list, image, code, exports, error))
 		return false;
 	ARRAY_RESERVE(&list->functions,
 		      (unwind->fdes.count ? unwind->fdes.count : list->labels.count) +

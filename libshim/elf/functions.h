@@ -7,7 +7,7 @@
 
 bool function_list_read(struct function_list *list, const struct image *image,
 			const struct code_map *code, const struct eh_frame *unwind,
-			struct error *error);
+			enum export_use exports, struct error *error);
 void function_list_clear(struct function_list *list);
 
 /* The function that holds `address`, or NULL. */

@@ -17,6 +17,7 @@ struct collector {
 	struct function_list *list;
 	const struct code_map *code;
 	ARRAY_OF(struct mapping) mappings;
+	enum export_use exports;
 	bool is_object;
 	bool in_crtstuff; /* local symbols follow the file symbol of their source */
 };
@@ -87,12 +88,12 @@ static void add_symbol(struct collector *collector, const struct symbol *symbol)
 
 static bool add_symbols(struct collector *collector, const struct image *image, struct error *error)
 {
+	/* Where both are there, the dynamic symbols repeat the others. */
+	const bool takes_exports =
+		collector->exports == EXPORTS_LISTED && !image_section_of_type(image, SHT_SYMTAB);
 	struct symbol_table table;
 
-	/* Where both are there, the dynamic symbols repeat the others. */
-	if (!symbol_table_open(&table, image,
-			       image_section_of_type(image, SHT_SYMTAB) ? SHT_SYMTAB : SHT_DYNSYM,
-			       error))
+	if (!symbol_table_open(&table, image, takes_exports ? SHT_DYNSYM : SHT_SYMTAB, error))
 		return false;
 	ARRAY_RESERVE(&collector->list->labels, table.count);
 	for (size_t i = 1; i < table.count; i++) {
@@ -178,11 +179,11 @@ static void join_data_ranges(struct function_list *list)
 }
 
 bool landmarks_read(struct function_list *list, const struct image *image,
-		    const struct code_map *code, struct error *error)
+		    const struct code_map *code, enum export_use exports, struct error *error)
 {
-	struct collector collector = { .list = list,
-				       .code = code,
-				       .is_object = image->type == ET_REL };
+	struct collector collector = {
+		.list = list, .code = code, .exports = exports, .is_object = image->type == ET_REL
+	};
 	const struct image *debug = image_debug_symbols(image);
 	/* The image's own names come first, and so stay the ones that are shown. */
 	const bool read = add_go_functions(&collector, image, error) &&

@@ -8,4 +8,4 @@
  * address may come many times. Fills `list->data` too.
  */
 bool landmarks_read(struct function_list *list, const struct image *image,
-		    const struct code_map *code, struct error *error);
+		    const struct code_map *code, enum export_use exports, struct error *error);

@@ -13,7 +13,8 @@ bool program_load(struct program *program, const struct image *image, struct err
 	memory_expect(program->code.total_size);
 	if (!eh_frame_read(&program->unwind, image, error) ||
 	    !relocations_read(&program->relocations, image, error) ||
-	    !function_list_read(&program->list, image, &program->code, &program->unwind, error))
+	    !function_list_read(&program->list, image, &program->code, &program->unwind,
+				EXPORTS_LISTED, error))
 		return false;
 	gaps_fill(program);
 	return true;

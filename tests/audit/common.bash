@@ -27,6 +27,12 @@ need_sampling() {
 		skip "sampling is not permitted; see docs/sampling.md"
 }
 
+# bulk.s: so much code with unwind rows that `fpcheck run` looks its functions up one by one.
+write_bulk() {
+	printf '%s\n' '.rept 10000' .cfi_startproc ret '.skip 450, 0xcc' .cfi_endproc .endr \
+		'.section .note.GNU-stack, "", @progbits' >bulk.s
+}
+
 # place FILE PATH...
 place() {
 	local path

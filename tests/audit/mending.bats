@@ -58,8 +58,7 @@ holds() {
 }
 
 @test "x86-64: a large file, whose functions are looked up one by one, is mended alike" {
-	printf '%s\n' '.rept 10000' .cfi_startproc ret '.skip 450, 0xcc' .cfi_endproc .endr \
-		'.section .note.GNU-stack, "", @progbits' >bulk.s
+	write_bulk
 	for flags in "${FRAMES[*]}" '-O2 -fomit-frame-pointer -fuse-ld=lld'; do
 		# shellcheck disable=SC2086 # several words
 		record_shapes x86_64 gcc $flags bulk.s

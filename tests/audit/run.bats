@@ -135,6 +135,31 @@ library() {
 	grep -q ';llvm::' stacks
 }
 
+@test "a large stripped file has its exported names, also where there are no unwind rows" {
+	need_sampling
+	write_bulk
+	cat >rowless.s <<-'END'
+		.globl rowless
+		.type rowless, @function
+		rowless: jmp 1f
+			.skip 9000, 0xcc
+		1:	dec %edi
+			jnz 1b
+			ret
+		.size rowless, .-rowless
+		.section .note.GNU-stack, "", @progbits
+	END
+	cat >large.c <<-'END'
+		void rowless(int);
+		__attribute__((noinline)) static int hidden(void) { rowless(300000000); return 0; }
+		__attribute__((noipa)) int exported(void) { return hidden() + 1; }
+		int main(void) { return exported() - 1; }
+	END
+	gcc "${FRAMES[@]}" -fno-ipa-cp -s -rdynamic large.c rowless.s bulk.s -o large
+	sample --folded=stacks ./large
+	grep -E ';main;exported;large\+0x[0-9a-f]+;rowless [0-9]+$' stacks
+}
+
 @test "Go has no unwind rows, and its assembly is mended all the same" {
 	need_sampling
 	cat >hash.go <<-'END'

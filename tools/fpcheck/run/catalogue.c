@@ -31,37 +31,49 @@ bool catalogue_read(struct catalogue *catalogue, const struct image *image, stru
 		return program_load(program, image, error);
 	*program = (struct program){ .image = image, .decoder = decoder_for(image->arch) };
 	return code_map_read(&program->code, image, error) &&
-	       (catalogue->is_partial || eh_frame_read(&program->unwind, image, error)) &&
-	       function_list_read(&program->list, image, &program->code, &program->unwind, error);
+	       (catalogue->is_partial ? exports_read(&catalogue->exports, image, error)
+				      : eh_frame_read(&program->unwind, image, error)) &&
+	       function_list_read(&program->list, image, &program->code, &program->unwind,
+				  catalogue->is_partial ? EXPORTS_LEFT_OUT : EXPORTS_LISTED, error);
 }
 
-static struct function function_of_fde(const struct program *program, const struct fde *fde)
-{
-	const struct function *symbol = function_list_find(&program->list, fde->address);
-
-	return (struct function){
-		.address = fde->address,
-		.name = symbol ? symbol->name : NULL,
-		.fde = fde,
-		.size = fde->size,
-		.flags = FUNCTION_CALLED | FUNCTION_SIZED |
-			 (unwind_starts_plainly(&program->unwind, fde) ? 0 : FUNCTION_MID_FRAME),
-	};
-}
-
-static struct excerpt *make_excerpt(const struct program *whole, const struct eh_frame *table)
+static struct excerpt *add_excerpt(struct catalogue *catalogue, struct function function)
 {
 	struct excerpt *excerpt = memory_new(1, sizeof(*excerpt));
+
+	*excerpt = (struct excerpt){ .program = catalogue->program, .function = function };
+	ARRAY_PUSH(&catalogue->excerpts, excerpt);
+	return excerpt;
+}
+
+static const char *name_at(const struct catalogue *catalogue, uint64_t address)
+{
+	const char *exported = exports_name_at(&catalogue->exports, address);
+	const struct function *listed = function_list_find(&catalogue->program.list, address);
+
+	return exported || !listed ? exported : listed->name;
+}
+
+static struct catalogued excerpt_of_fde(struct catalogue *catalogue, const struct eh_frame *table)
+{
+	const struct fde *fde = &table->fdes.items[0];
+	struct excerpt *excerpt = add_excerpt(
+		catalogue,
+		(struct function){
+			.address = fde->address,
+			.name = name_at(catalogue, fde->address),
+			.size = fde->size,
+			.flags = FUNCTION_CALLED | FUNCTION_SIZED |
+				 (unwind_starts_plainly(table, fde) ? 0 : FUNCTION_MID_FRAME),
+		});
 	struct eh_frame *own = &excerpt->program.unwind;
 
-	*excerpt = (struct excerpt){ .program = *whole,
-				     .cie = table->cies.items[0],
-				     .fde = table->fdes.items[0] };
+	excerpt->cie = table->cies.items[0];
+	excerpt->fde = *fde;
 	own->cies.items = &excerpt->cie;
-	own->fdes.items = &excerpt->fde;
+	excerpt->function.fde = own->fdes.items = &excerpt->fde;
 	own->cies.count = own->fdes.count = 1;
-	excerpt->function = function_of_fde(&excerpt->program, &excerpt->fde);
-	return excerpt;
+	return (struct catalogued){ &excerpt->program, &excerpt->function };
 }
 
 struct catalogued catalogue_find(struct catalogue *catalogue, uint64_t address)
@@ -70,16 +82,18 @@ struct catalogued catalogue_find(struct catalogue *catalogue, uint64_t address)
 	const struct catalogued listed = { whole, function_list_find(&whole->list, address) };
 	AUTO(eh_frame_clear) struct eh_frame table = { 0 };
 
-	if (!catalogue->is_partial ||
-	    (listed.function && (listed.function->flags & FUNCTION_PLT)) ||
-	    !eh_frame_read_one(&table, whole->image, address) ||
-	    !bytes_hold(code_map_bytes(&whole->code, table.fdes.items[0].address), 0,
-			table.fdes.items[0].size))
+	if (!catalogue->is_partial || (listed.function && (listed.function->flags & FUNCTION_PLT)))
 		return listed;
+	if (eh_frame_read_one(&table, whole->image, address) &&
+	    bytes_hold(code_map_bytes(&whole->code, table.fdes.items[0].address), 0,
+		       table.fdes.items[0].size))
+		return excerpt_of_fde(catalogue, &table);
 
-	struct excerpt *excerpt = make_excerpt(whole, &table);
-	ARRAY_PUSH(&catalogue->excerpts, excerpt);
-	return (struct catalogued){ &excerpt->program, &excerpt->function };
+	const struct function exported = exports_find(&catalogue->exports, address);
+	if (listed.function || !exported.size ||
+	    !bytes_hold(code_map_bytes(&whole->code, exported.address), 0, exported.size))
+		return listed;
+	return (struct catalogued){ whole, &add_excerpt(catalogue, exported)->function };
 }
 
 void catalogue_clear(struct catalogue *catalogue)
@@ -87,5 +101,6 @@ void catalogue_clear(struct catalogue *catalogue)
 	for (size_t i = 0; i < catalogue->excerpts.count; i++)
 		free(catalogue->excerpts.items[i]);
 	free(catalogue->excerpts.items);
+	exports_clear(&catalogue->exports);
 	program_clear(&catalogue->program);
 }

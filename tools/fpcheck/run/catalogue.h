@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "run/exports.h"
 #include "verify/program.h"
 
 /* One function, in a program that has no other unwind rows than its own. */
@@ -16,7 +17,8 @@ struct excerpt {
 
 /* Starts zeroed. */
 struct catalogue {
-	struct program program; /* if `is_partial`, it knows the symbols alone */
+	struct program program; /* if `is_partial`, it knows only the full symbol table */
+	struct exports exports;
 	bool is_partial;
 	ARRAY_OF(struct excerpt *) excerpts;
 };

@@ -2,6 +2,7 @@
 profile_sources = files(
   'catalogue.c',
   'code_file.c',
+  'exports.c',
   'jit.c',
   'jvm.c',
   'mend.c',

@@ -156,6 +156,7 @@ static struct site *site_in_jit_code(struct modules *modules, struct module *mod
 		perf_map_locate(&module->jit.map, (pid_t)module->pid, modules->since);
 	if (!site) {
 		site = add_site(modules, module);
+		site->is_jit = true;
 		jit_add_site(&module->jit, address, site);
 	}
 	return site;

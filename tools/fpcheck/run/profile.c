@@ -38,8 +38,7 @@ static struct site *kernel_site(struct profile *profile)
 	return profile->kernel;
 }
 
-static void count_mending(struct profile *profile, const struct task *task,
-			  const struct sample *sample)
+static void count_mending(struct profile *profile)
 {
 	const struct mending *mending = &profile->mending;
 
@@ -50,6 +49,12 @@ static void count_mending(struct profile *profile, const struct task *task,
 	profile->unmended += mending->gap != GAP_NONE;
 	profile->short_stacks += mending->gap == GAP_SHORT_STACK;
 	profile->unchecked += mending->is_unchecked;
+}
+
+static void keep_mended_stack(struct profile *profile, const struct task *task,
+			      const struct sample *sample)
+{
+	const struct mending *mending = &profile->mending;
 
 	profile->frames.count = 0;
 	if (sample->is_in_kernel)
@@ -62,22 +67,6 @@ static void count_mending(struct profile *profile, const struct task *task,
 						 frame->lacks_caller });
 	}
 	stacks_add(&profile->mended, task->command, &profile->frames, 1);
-}
-
-void profile_sample(struct profile *profile, const struct sample *sample)
-{
-	const struct task *task = tasks_get(&profile->tasks, sample->pid);
-
-	read_chain(profile, task, sample);
-	if (sample->is_in_kernel && profile->frames.count == 0) {
-		profile->without_user_stack++;
-		return;
-	}
-	profile->samples++;
-	profile->in_kernel += sample->is_in_kernel;
-	stacks_add(&profile->walks, task->command, &profile->frames, 1);
-	mend_sample(&profile->mending, &profile->tasks, sample);
-	count_mending(profile, task, sample);
 }
 
 static void judge_walk(struct profile *profile, const struct stack *walk)
@@ -94,14 +83,43 @@ static void judge_walk(struct profile *profile, const struct stack *walk)
 		walk->frames.items[depth - 1].site->breaks += walk->samples;
 }
 
+static void count_walk(struct profile *profile, const struct task *task)
+{
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		if (profile->frames.items[i].site->is_jit) {
+			stacks_add(&profile->jit_walks, task->command, &profile->frames, 1);
+			return;
+		}
+	}
+	judge_walk(profile, &(struct stack){ .frames = profile->frames, .samples = 1 });
+}
+
+void profile_sample(struct profile *profile, const struct sample *sample)
+{
+	const struct task *task = tasks_get(&profile->tasks, sample->pid);
+
+	read_chain(profile, task, sample);
+	if (sample->is_in_kernel && profile->frames.count == 0) {
+		profile->without_user_stack++;
+		return;
+	}
+	profile->samples++;
+	profile->in_kernel += sample->is_in_kernel;
+	count_walk(profile, task);
+	mend_sample(&profile->mending, &profile->tasks, sample);
+	count_mending(profile);
+	if (profile->keeps_stacks)
+		keep_mended_stack(profile, task, sample);
+}
+
 void profile_finish(struct profile *profile)
 {
 	if (modules_name_jit_code(&profile->tasks.modules)) {
-		stacks_merge(&profile->walks);
+		stacks_merge(&profile->jit_walks);
 		stacks_merge(&profile->mended);
 	}
-	for (size_t i = 0; i < profile->walks.all.count; i++)
-		judge_walk(profile, profile->walks.all.items[i]);
+	for (size_t i = 0; i < profile->jit_walks.all.count; i++)
+		judge_walk(profile, profile->jit_walks.all.items[i]);
 }
 
 double profile_share(const struct profile *profile, size_t samples)
@@ -114,7 +132,7 @@ void profile_clear(struct profile *profile)
 	free(profile->jvms_without_frames.items);
 	free(profile->mending.frames.items);
 	free(profile->frames.items);
-	stacks_clear(&profile->walks);
+	stacks_clear(&profile->jit_walks);
 	stacks_clear(&profile->mended);
 	tasks_clear(&profile->tasks);
 }

@@ -4,9 +4,10 @@
 #include "run/mend.h"
 #include "run/stacks.h"
 
-/* Starts zeroed, but for `deepest_stack` and what `tasks` asks for. All counts are of samples. */
+/* Starts zeroed, but for the first two and what `tasks` asks for. All counts are of samples. */
 struct profile {
 	size_t deepest_stack; /* where the kernel cuts stacks off */
+	bool keeps_stacks;    /* fills `mended` */
 	struct tasks tasks;
 	size_t samples;
 
@@ -25,7 +26,8 @@ struct profile {
 				    */
 	size_t lost;               /* records of any kind */
 
-	struct stacks walks;
+	struct stacks
+		jit_walks; /* plain walks that can be judged only with the names of JIT code */
 	struct stacks mended;
 	ARRAY_OF(uint32_t) jvms_without_frames;
 

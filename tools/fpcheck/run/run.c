@@ -69,10 +69,8 @@ static bool write_products(struct products *products, const struct request *requ
 		summary_write_folded,
 		summary_write_flame_graph,
 	};
-	const bool writes_stacks =
-		request->paths[PRODUCT_FOLDED] || request->paths[PRODUCT_FLAME_GRAPH];
 	AUTO(strlist_clear)
-	struct strlist labels = writes_stacks
+	struct strlist labels = session->profile.keeps_stacks
 					? labels_of_sites(&session->profile.tasks.modules, NULL)
 					: (struct strlist){ 0 };
 	AUTO_FREE char *root =
@@ -152,6 +150,8 @@ static enum exit_status sample(const struct request *request)
 		.sampler.stack_bytes = (uint32_t)(request->stack_bytes & -STACK_ALIGNMENT),
 		.sampler.leaves_out_kernel = request->is_user_only,
 		.profile.deepest_stack = sampler_deepest_stack(),
+		.profile.keeps_stacks =
+			request->paths[PRODUCT_FOLDED] || request->paths[PRODUCT_FLAME_GRAPH],
 		.profile.tasks.modules = { .since = time(NULL), .arch = host_arch() },
 		.seconds = request->seconds,
 	};

@@ -21,6 +21,7 @@ struct site {
 	uint64_t address;
 	bool is_function;
 	bool is_plt;
+	bool is_jit;                    /* it is named only after the last sample */
 	bool is_entry;                  /* a stack that gets here is complete */
 	struct layouts layouts;         /* with no `function` if its code cannot be analysed */
 	size_t number;                  /* its index among all sites */
