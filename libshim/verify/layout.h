@@ -17,10 +17,11 @@ struct return_point {
 	bool follows_call;
 };
 
-/* What has been worked out about one function. Starts zeroed, but for the first two. */
+/* What has been worked out about one function. Starts zeroed, but for the first three. */
 struct layouts {
 	const struct program *program; /* it must have a decoder */
 	const struct function *function;
+	bool spares_trace; /* if it is frameless and has unwind rows throughout, go by them alone */
 	bool is_traced;
 	enum verdict verdict;
 	ARRAY_OF(struct traced_layout) traced; /* sorted */
