@@ -89,9 +89,14 @@ void cc_command_parse(struct cc_command *command, const struct strlist *words)
 	*command = (struct cc_command){ .words = words };
 	split_arguments(command);
 	for (size_t i = 0; i < command->arguments.count; i++) {
-		counts[command->arguments.items[i].role]++;
-		note_argument(command, &command->arguments.items[i]);
+		const struct cc_argument *argument = &command->arguments.items[i];
+
+		counts[argument->role]++;
+		if (argument->role == CC_NO_SYNTAX_ONLY)
+			counts[CC_SYNTAX_ONLY] = 0;
+		note_argument(command, argument);
 	}
+	counts[CC_STOP_EARLIER] += counts[CC_SYNTAX_ONLY];
 	command->source_count = counts[CC_SOURCE] + counts[CC_HEADER];
 	command->assembly_count = counts[CC_ASSEMBLY];
 	command->has_no_start_files = counts[CC_NO_START_FILES];

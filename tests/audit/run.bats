@@ -226,6 +226,8 @@ library() {
 		run -2 fpcheck run "${case%|*}" touch ran
 		[[ $output == *"${case#*|}"* ]]
 	done
+	run -2 fpcheck run --folded=same --flamegraph=./same touch ran
+	[[ $output == *"named for two outputs"* && -z $(compgen -G 'same*') ]]
 	run -2 fpcheck run --pid=2147483647
 	[[ $output == *"there is no process 2147483647"* ]]
 	gcc "$programs/forbid_sampling.c" -o forbid

@@ -41,7 +41,8 @@ static bool compiles_source(const struct command *command)
 				? cc_option_classify(word)
 				: (struct cc_option){ .role = cc_input_classify(word, NULL) };
 
-		if (option.role == CC_QUERY || option.role == CC_STOP_EARLIER)
+		if (option.role == CC_QUERY || option.role == CC_STOP_EARLIER ||
+		    option.role == CC_SYNTAX_ONLY)
 			return false;
 		has_source |= option.role == CC_SOURCE;
 		i += option.value_follows;

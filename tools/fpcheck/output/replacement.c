@@ -20,6 +20,10 @@ bool replacement_open(struct replacement *file, const char *path, struct error *
 
 	*file = (struct replacement){ .stream =
 					      is_direct ? fopen(path, "ae") : fopen(draft, "wxe") };
+	if (!file->stream && errno == EEXIST)
+		return FAIL(error,
+			    "cannot write %s: it is named for two outputs, or %s is in the way",
+			    path, draft);
 	if (!file->stream)
 		return FAIL(error, "cannot write %s: %s", path, strerror(errno));
 	file->path = text_copy(real);
