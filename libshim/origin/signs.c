@@ -5,9 +5,12 @@
 #include "base/workers.h"
 #include "elf/source_lines.h"
 #include "elf/unwind_rows.h"
+#include "verify/arch/decoders.h"
 
 enum {
 	X86_RBX = 3,
+	X86_R8 = 8,
+	X86_R10 = 10,
 	X86_R12 = 12,
 	X86_CALL = 0xe8,
 	X86_CALL_SIZE = 5,
@@ -89,12 +92,51 @@ static bool may_call_unaligned(const struct sign_reader *reader, uint64_t at)
 	       !unwind_may_use_register(fde, reader->registers.frame);
 }
 
-static bool is_compilers_call(const struct sign_reader *reader, const struct unwind_row *row,
-			      uint64_t at)
+static int32_t find_slot(struct sign_reader *reader, const struct fde *fde, int reg)
+{
+	reader->other_rows.fde = NULL;
+	unwind_rows_find(&reader->other_rows, reader->unwind, fde, reg, fde->address);
+	return saved_at(&reader->other_rows);
+}
+
+static bool moves_stack_before(const struct image *image, const struct fde *fde, uint64_t end)
+{
+	const struct decoder *decoder = decoder_for(image->arch);
+	const struct bytes code =
+		bytes_slice(image_bytes_at(image, fde->address), 0, end - fde->address);
+	struct instruction instruction;
+
+	for (size_t offset = 0; offset < code.size; offset += instruction.length) {
+		decoder->decode(bytes_from(code, offset), &instruction);
+		if (instruction.flow == FLOW_INVALID)
+			return false;
+		for (unsigned i = 0; instruction.flow == FLOW_NEXT && i < instruction.effect_count;
+		     i++) {
+			if (instruction.effects[i].kind != EFFECT_STORE &&
+			    instruction.effects[i].reg == decoder->stack_register)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* As mcount does. A compiler that must keep the arguments across a call keeps r10 too. */
+static bool saves_only_arguments(struct sign_reader *reader, const struct fde *fde)
+{
+	return unwind_may_save_register(fde, X86_R8) && find_slot(reader, fde, X86_R8) &&
+	       !find_slot(reader, fde, X86_R10);
+}
+
+static bool is_compilers_call(struct sign_reader *reader, const struct fde *fde,
+			      const struct unwind_row *row, uint64_t at)
 {
 	if (reader->file->image.arch != ARCH_X86_64)
 		return row->return_address.kind != UNWIND_UNCHANGED;
-	return row->cfa_offset % X86_STACK_ALIGNMENT == 0 || may_call_unaligned(reader, at);
+	if (saves_only_arguments(reader, fde))
+		return false;
+	return row->cfa_offset % X86_STACK_ALIGNMENT == 0 ||
+	       (may_call_unaligned(reader, at) &&
+		!(unwind_is_blank(fde) && moves_stack_before(&reader->file->image, fde, at)));
 }
 
 static bool may_hold_x86_call(const struct image *image, const struct finding *finding)
@@ -104,13 +146,6 @@ static bool may_hold_x86_call(const struct image *image, const struct finding *f
 
 	return !code.data || memchr(code.data, X86_CALL, code.size) ||
 	       memchr(code.data, X86_INDIRECT, code.size);
-}
-
-static int32_t find_slot(struct sign_reader *reader, const struct fde *fde, int reg)
-{
-	reader->other_rows.fde = NULL;
-	unwind_rows_find(&reader->other_rows, reader->unwind, fde, reg, fde->address);
-	return saved_at(&reader->other_rows);
 }
 
 /* gcc and LLVM push rbx last, and a leaf takes rbp only after it. People seldom do. */
@@ -143,7 +178,7 @@ static unsigned signs_of_rows(struct sign_reader *reader, const struct finding *
 	    leaves_the_stack_pointer(reader))
 		return SIGN_ASSEMBLY;
 	if (finding->reason == REASON_CALL_WITHOUT_FRAME)
-		return is_compilers_call(reader, row, finding->at) ? 0 : SIGN_ASSEMBLY;
+		return is_compilers_call(reader, fde, row, finding->at) ? 0 : SIGN_ASSEMBLY;
 	if (saved_at(&reader->rows) == 0)
 		return SIGN_ASSEMBLY;
 	return reader->file->image.arch == ARCH_X86_64

@@ -33,6 +33,25 @@ lose_marks() {
 	done
 }
 
+@test "glibc's kinds of assembly are known among merged sources that have no frames to show" {
+	assembly switches '.cfi_startproc; mov %rbx,%rsp; call leaf; hlt; .cfi_endproc' >switches.s
+	assembly hook '.cfi_startproc; push %r8; .cfi_def_cfa_offset 16; .cfi_offset r8, -16
+		call leaf; pop %r8; .cfi_def_cfa_offset 8; ret; .cfi_endproc' >hook.s
+	cat >leaf.c <<-'C'
+		__attribute__((visibility("hidden"), noinline)) int leaf(int x) { return x * 3; }
+	C
+	cat >frameless.c <<-'C'
+		int puts(const char *);
+		__attribute__((noinline)) static int own(int x) { return x * 3; }
+		int unaligned(int x) { return own(x) + 1; }
+		__attribute__((no_caller_saved_registers)) void keeps_all(void) { puts(""); }
+	C
+	fpcc -O2 -fPIC -c switches.s hook.s leaf.c
+	gcc -O2 -fPIC -mgeneral-regs-only -c frameless.c
+	ld -r leaf.o frameless.o switches.o hook.o -o merged.o
+	classes_are "hook=assembly keeps_all=compiled switches=assembly unaligned=compiled" fpcc -shared merged.o
+}
+
 @test "compiled code stays compiled after ld -r, though it is stripped or has no unwind rows" {
 	fpcc -O2 -fPIC -c main.c
 	strip -g old.o -o stripped.o
