@@ -107,6 +107,19 @@ static bool has_bare_label(const struct object *object)
 	return false;
 }
 
+/* A compiler gives each variable a type, and its own labels start with a dot or a dollar sign. */
+static bool has_bare_data(const struct object *object)
+{
+	for (size_t i = 1; i < object->symbol_count; i++) {
+		const struct object_symbol symbol = object_symbol(object, i);
+
+		if (symbol.type == STT_NOTYPE && !strchr(".$", symbol.name[0]) &&
+		    (object_section(object, symbol.section).flags & SHF_ALLOC))
+			return true;
+	}
+	return false;
+}
+
 static bool was_made_by(const struct flagless_compiler *compiler, const struct object *object,
 			const struct marks *marks)
 {
@@ -214,7 +227,8 @@ static enum material find_material(struct origin *origin, const struct object *o
 		return MATERIAL_ASSEMBLY;
 	if (source == CC_SOURCE || marks->has_compiler_names)
 		return MATERIAL_COMPILED;
-	return has_bare_label(object) ? MATERIAL_ASSEMBLY : MATERIAL_UNMARKED;
+	return has_bare_label(object) || has_bare_data(object) ? MATERIAL_ASSEMBLY
+							       : MATERIAL_UNMARKED;
 }
 
 /* GNU ld's -r keeps one for each compiled input, and so does `strip -g`, which drops file symbols.

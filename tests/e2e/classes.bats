@@ -157,8 +157,10 @@ lose_marks() {
 	assembly bare 'call puts@PLT; ret' | gcc -xassembler -c - -o bare.o
 	assembly named "$FAULTLESS_CALL" | gcc -xassembler -c - -o named.S.o
 	lose_marks kernel.o bare.o named.S.o
-	ar rc libhand.a kernel.o bare.o named.S.o
-	classes_are "bare=assembly kernel=assembly named=assembly" \
+	assembly tabled "$FAULTLESS_CALL; .pushsection .rodata; one: .quad 1; .popsection" |
+		gcc -xassembler -c - -o tabled.o
+	ar rc libhand.a kernel.o bare.o named.S.o tabled.o
+	classes_are "bare=assembly kernel=assembly named=assembly tabled=assembly" \
 		fpcc -shared -Wl,--whole-archive libhand.a -Wl,--no-whole-archive
 }
 
