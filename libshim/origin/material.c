@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "argv/cc_options.h"
+#include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "origin/exempt_mark.h"
@@ -178,9 +179,40 @@ static bool calls_out(const struct object *object)
 	return false;
 }
 
+/* In a rule that -MD has written, the first prerequisite is the source. */
+static bool rule_names_assembly(const char *path)
+{
+	AUTO_FREE char *rule = mapped_file_read_text(path);
+	char *source = rule ? strchr(rule, ':') : NULL;
+
+	if (!source)
+		return false;
+	source += strspn(source, ": \\\n");
+	source[strcspn(source, " \n")] = '\0';
+	return cc_input_classify(source, NULL) == CC_ASSEMBLY;
+}
+
+/* Where the compiler itself, glibc's makefiles and Automake keep an object's rule. */
+static bool has_rule_for_assembly(const char *directory, const char *name, const char *stem)
+{
+	const char *const places[][3] = {
+		{ "", stem, ".d" },        { "", name, ".d" },         { "", name, ".dt" },
+		{ ".deps/", stem, ".Po" }, { ".deps/", stem, ".Plo" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		AUTO_FREE char *path = text_format("%s/%s%s%s", directory, places[i][0],
+						   places[i][1], places[i][2]);
+
+		if (rule_names_assembly(path))
+			return true;
+	}
+	return false;
+}
+
 /*
  * CC_SOURCE, CC_ASSEMBLY, or else neither is known. CMake and Meson keep the source's ending in an
- * object's name, and make leaves the source beside it.
+ * object's name, and make leaves the source or a rule beside it.
  */
 static enum cc_role find_source(const struct origin *origin)
 {
@@ -196,6 +228,8 @@ static enum cc_role find_source(const struct origin *origin)
 		    (origin->place == PLACE_BUILD && access(source, F_OK) == 0))
 			return CC_ASSEMBLY;
 	}
+	if (origin->place == PLACE_BUILD && has_rule_for_assembly(directory, name, stem))
+		return CC_ASSEMBLY;
 	return cc_input_classify(stem, NULL);
 }
 

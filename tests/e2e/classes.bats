@@ -150,6 +150,18 @@ lose_marks() {
 	done
 }
 
+@test "faultless assembly that is built out of its tree is known by its make rule" {
+	mkdir source .deps
+	assembly neat "$FAULTLESS_CALL" >source/neat.S
+	for rule in neat.d neat.o.d neat.o.dt .deps/neat.Po .deps/neat.Plo; do
+		fpcc -MD -MF $rule -c source/neat.S
+		ar rc libneat.a neat.o
+		classes_are "neat=assembly" fpcc -shared -Wl,--whole-archive libneat.a -Wl,--no-whole-archive
+		sed -i 's/neat\.S/neat.c/' $rule
+		classes_are "neat=compiled" fpcc -shared neat.o
+	done
+}
+
 @test "assembly stays assembly in a stripped archive that is far from its source" {
 	assembly kernel '.cfi_startproc; push %rbx; .cfi_adjust_cfa_offset 8; .cfi_offset rbx,-16
 		push %rbp; .cfi_adjust_cfa_offset 8; .cfi_offset rbp,-24; mov %rdi,%rbp; call puts@PLT
