@@ -1,15 +1,14 @@
 #include "origin/material.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "argv/cc_options.h"
-#include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "origin/exempt_mark.h"
 #include "origin/go_objects.h"
 #include "origin/merged.h"
+#include "origin/source.h"
 
 static const char *const *const compiler_idents =
 	TEXTS("GCC: ", "clang version", "rustc version", "flang version", "zig ", "Compiler");
@@ -108,14 +107,19 @@ static bool has_bare_label(const struct object *object)
 	return false;
 }
 
-/* A compiler gives each variable a type, and its own labels start with a dot or a dollar sign. */
+/*
+ * A compiler gives each variable a type, and its own labels start with a dot or a dollar sign. The
+ * labels of probes and embedded files in compiled objects are not local.
+ */
 static bool has_bare_data(const struct object *object)
 {
 	for (size_t i = 1; i < object->symbol_count; i++) {
 		const struct object_symbol symbol = object_symbol(object, i);
 
-		if (symbol.type == STT_NOTYPE && !strchr(".$", symbol.name[0]) &&
-		    (object_section(object, symbol.section).flags & SHF_ALLOC))
+		if (symbol.type == STT_NOTYPE && symbol.binding == STB_LOCAL &&
+		    !strchr(".$", symbol.name[0]) &&
+		    (object_section(object, symbol.section).flags & (SHF_ALLOC | SHF_EXECINSTR)) ==
+			    SHF_ALLOC)
 			return true;
 	}
 	return false;
@@ -179,60 +183,6 @@ static bool calls_out(const struct object *object)
 	return false;
 }
 
-/* In a rule that -MD has written, the first prerequisite is the source. */
-static bool rule_names_assembly(const char *path)
-{
-	AUTO_FREE char *rule = mapped_file_read_text(path);
-	char *source = rule ? strchr(rule, ':') : NULL;
-
-	if (!source)
-		return false;
-	source += strspn(source, ": \\\n");
-	source[strcspn(source, " \n")] = '\0';
-	return cc_input_classify(source, NULL) == CC_ASSEMBLY;
-}
-
-/* Where the compiler itself, glibc's makefiles and Automake keep an object's rule. */
-static bool has_rule_for_assembly(const char *directory, const char *name, const char *stem)
-{
-	const char *const places[][3] = {
-		{ "", stem, ".d" },        { "", name, ".d" },         { "", name, ".dt" },
-		{ ".deps/", stem, ".Po" }, { ".deps/", stem, ".Plo" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		AUTO_FREE char *path = text_format("%s/%s%s%s", directory, places[i][0],
-						   places[i][1], places[i][2]);
-
-		if (rule_names_assembly(path))
-			return true;
-	}
-	return false;
-}
-
-/*
- * CC_SOURCE, CC_ASSEMBLY, or else neither is known. CMake and Meson keep the source's ending in an
- * object's name, and make leaves the source or a rule beside it.
- */
-static enum cc_role find_source(const struct origin *origin)
-{
-	const char *name = origin->member ? origin->member : path_base(origin->path);
-	const char *dot = strrchr(name, '.');
-	AUTO_FREE char *stem = text_copy_bytes(name, dot ? (size_t)(dot - name) : strlen(name));
-	AUTO_FREE char *directory = path_directory(origin->path);
-
-	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
-		AUTO_FREE char *source = text_format("%s/%s%s", directory, stem, *ending);
-
-		if (text_ends_with(stem, *ending) ||
-		    (origin->place == PLACE_BUILD && access(source, F_OK) == 0))
-			return CC_ASSEMBLY;
-	}
-	if (origin->place == PLACE_BUILD && has_rule_for_assembly(directory, name, stem))
-		return CC_ASSEMBLY;
-	return cc_input_classify(stem, NULL);
-}
-
 static bool names_a_compiler(const struct marks *marks)
 {
 	const char *const *ident = compiler_idents;
@@ -256,13 +206,15 @@ static enum material find_material(struct origin *origin, const struct object *o
 	if (names_a_compiler(marks) || origin->language == LANGUAGE_RUST)
 		return MATERIAL_COMPILED;
 
-	const enum cc_role source = find_source(origin);
+	const enum cc_role source = source_by_name(origin);
 	if (source == CC_ASSEMBLY)
 		return MATERIAL_ASSEMBLY;
 	if (source == CC_SOURCE || marks->has_compiler_names)
 		return MATERIAL_COMPILED;
-	return has_bare_label(object) || has_bare_data(object) ? MATERIAL_ASSEMBLY
-							       : MATERIAL_UNMARKED;
+	if (has_bare_label(object) || has_bare_data(object) ||
+	    source_by_rule_is_assembly(origin, object->bytes))
+		return MATERIAL_ASSEMBLY;
+	return MATERIAL_UNMARKED;
 }
 
 /* GNU ld's -r keeps one for each compiled input, and so does `strip -g`, which drops file symbols.

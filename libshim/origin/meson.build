@@ -23,6 +23,7 @@ libshim_sources += files(
   'relink.c',
   'rust_library.c',
   'signs.c',
+  'source.c',
   'symbol_index.c',
   'verified_file.c',
 )

@@ -67,7 +67,7 @@ static bool is_assembly(const struct origin *origin, unsigned signs, const char 
 	if ((signs & SIGN_NO_FDE) && !origin->may_lack_fdes &&
 	    !((signs & SIGN_NO_TABLE) && origin->has_fdes))
 		return origin->has_fdes || is_unmarked;
-	if (signs & SIGN_OTHER_SAVES)
+	if (signs & SIGN_OTHER_HABITS)
 		return is_unmarked || origin->is_merged;
 	return is_unmarked && !origin->calls_out && !(signs & SIGN_COMPILER_SAVES);
 }

@@ -47,7 +47,7 @@ enum sign {
 	SIGN_LINES = 1 << 2,          /* a compiler's debug info has lines for it */
 	SIGN_NO_LINES = 1 << 3,       /* the file has debug info, but none for it */
 	SIGN_COMPILER_SAVES = 1 << 4, /* it saves registers in the order of gcc and LLVM */
-	SIGN_OTHER_SAVES = 1 << 5,
+	SIGN_OTHER_HABITS = 1 << 5,   /* it saves or calls as people do, and compilers seldom */
 	SIGN_NO_TABLE = 1 << 6, /* the file has no FDE at all, so the link may have dropped them */
 };
 

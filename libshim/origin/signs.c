@@ -120,23 +120,26 @@ static bool moves_stack_before(const struct image *image, const struct fde *fde,
 	return false;
 }
 
-/* As mcount does. A compiler that must keep the arguments across a call keeps r10 too. */
+/* As mcount does. A compiler that must keep the arguments across a call mostly keeps r10 too. */
 static bool saves_only_arguments(struct sign_reader *reader, const struct fde *fde)
 {
 	return unwind_may_save_register(fde, X86_R8) && find_slot(reader, fde, X86_R8) &&
 	       !find_slot(reader, fde, X86_R10);
 }
 
-static bool is_compilers_call(struct sign_reader *reader, const struct fde *fde,
+static unsigned signs_of_call(struct sign_reader *reader, const struct fde *fde,
 			      const struct unwind_row *row, uint64_t at)
 {
 	if (reader->file->image.arch != ARCH_X86_64)
-		return row->return_address.kind != UNWIND_UNCHANGED;
-	if (saves_only_arguments(reader, fde))
-		return false;
-	return row->cfa_offset % X86_STACK_ALIGNMENT == 0 ||
-	       (may_call_unaligned(reader, at) &&
-		!(unwind_is_blank(fde) && moves_stack_before(&reader->file->image, fde, at)));
+		return row->return_address.kind == UNWIND_UNCHANGED ? SIGN_ASSEMBLY : 0;
+
+	const bool is_aligned = row->cfa_offset % X86_STACK_ALIGNMENT == 0;
+	if (!is_aligned && !may_call_unaligned(reader, at))
+		return SIGN_ASSEMBLY;
+	if (saves_only_arguments(reader, fde) ||
+	    (unwind_is_blank(fde) && moves_stack_before(&reader->file->image, fde, at)))
+		return SIGN_OTHER_HABITS;
+	return 0;
 }
 
 static bool may_hold_x86_call(const struct image *image, const struct finding *finding)
@@ -160,7 +163,7 @@ static unsigned signs_of_x86_saves(struct sign_reader *reader, const struct find
 		return may_hold_x86_call(&reader->file->image, finding) ? 0 : SIGN_ASSEMBLY;
 	return rbx < saved_at(&reader->rows) && rbx < find_slot(reader, fde, X86_R12)
 		       ? SIGN_COMPILER_SAVES
-		       : SIGN_OTHER_SAVES;
+		       : SIGN_OTHER_HABITS;
 }
 
 static unsigned signs_of_rows(struct sign_reader *reader, const struct finding *finding,
@@ -178,7 +181,7 @@ static unsigned signs_of_rows(struct sign_reader *reader, const struct finding *
 	    leaves_the_stack_pointer(reader))
 		return SIGN_ASSEMBLY;
 	if (finding->reason == REASON_CALL_WITHOUT_FRAME)
-		return is_compilers_call(reader, fde, row, finding->at) ? 0 : SIGN_ASSEMBLY;
+		return signs_of_call(reader, fde, row, finding->at);
 	if (saved_at(&reader->rows) == 0)
 		return SIGN_ASSEMBLY;
 	return reader->file->image.arch == ARCH_X86_64

@@ -151,15 +151,52 @@ lose_marks() {
 }
 
 @test "faultless assembly that is built out of its tree is known by its make rule" {
-	mkdir source .deps
-	assembly neat "$FAULTLESS_CALL" >source/neat.S
+	mkdir 'my source' .deps
+	assembly neat "$FAULTLESS_CALL" >'my source/neat.S'
 	for rule in neat.d neat.o.d neat.o.dt .deps/neat.Po .deps/neat.Plo; do
-		fpcc -MD -MF $rule -c source/neat.S
+		fpcc -MD -MF $rule -c 'my source/neat.S'
 		ar rc libneat.a neat.o
 		classes_are "neat=assembly" fpcc -shared -Wl,--whole-archive libneat.a -Wl,--no-whole-archive
+		sed -i 's/$/\r/' $rule
+		classes_are "neat=assembly" fpcc -shared neat.o
 		sed -i 's/neat\.S/neat.c/' $rule
 		classes_are "neat=compiled" fpcc -shared neat.o
 	done
+}
+
+@test "the make rule of another object does not make compiled code assembly" {
+	mkdir vendor
+	echo 'int other(int); int crc(int x) { return other(x) + 1; }' | gcc -O2 -fPIC -xc -c - -o vendor/crc.o
+	lose_marks vendor/crc.o
+	ar rc libvendor.a vendor/crc.o
+	assembly neat "$FAULTLESS_CALL" >vendor/source.S
+	fpcc -MD -c vendor/source.S -o crc.o
+	classes_are "crc=compiled neat=assembly" \
+		fpcc -shared crc.o -Wl,--whole-archive libvendor.a -Wl,--no-whole-archive
+	echo 'unrelated.o: boot.S' >vendor/crc.d
+	classes_are "crc=compiled" fpcc -shared vendor/crc.o
+}
+
+@test "a probe's label or an embedded file does not make a stripped object assembly" {
+	echo 'int other(int); int plain(int x) { return other(x) + 1; }' >plain.c
+	for binding in .weak .globl; do
+		echo "__asm__(\".pushsection .rodata; $binding base; base: .byte 0; .popsection\");" |
+			cat - plain.c | gcc -O2 -fPIC -xc -c - -o labelled.o
+		lose_marks labelled.o
+		classes_are "plain=compiled" fpcc -shared labelled.o
+	done
+}
+
+@test "a compiler's rare ways to call are not taken for assembly" {
+	cat >rare.c <<-'C'
+		#define KEEPS __attribute__((no_caller_saved_registers))
+		KEEPS void sink(long, long, long, long, long);
+		KEEPS void hook(long a) { sink(a, 1, 2, 3, 4); sink(a, a, a, a, a); }
+		__attribute__((noinline)) static long own(long x) { return x * 3; }
+		long flags(long x) { long f; __asm__ volatile("pushfq; pop %0" : "=r"(f)); return own(x) + f; }
+	C
+	gcc -O2 -fPIC -mgeneral-regs-only -c rare.c
+	classes_are "flags=compiled hook=compiled" fpcc -shared rare.o
 }
 
 @test "assembly stays assembly in a stripped archive that is far from its source" {
