@@ -176,25 +176,10 @@ static void keep_steps(struct layouts *layouts, const struct trace *trace,
 	join_paths(layouts);
 }
 
-/* Without a trace, the analysis ends at the first fault. */
-static bool is_violation(const struct layouts *layouts)
-{
-	AUTO(walk_clear) struct walk walk = { 0 };
-
-	return judge_function(&walk, layouts->program, layouts->function,
-			      (struct side_entries){ 0 })
-		       .verdict == VERDICT_VIOLATION;
-}
-
 static void trace_function(struct layouts *layouts)
 {
 	if (layouts->is_traced)
 		return;
-	layouts->is_traced = true;
-	if (layouts->spares_trace && has_rows_throughout(layouts) && is_violation(layouts)) {
-		layouts->verdict = VERDICT_VIOLATION;
-		return;
-	}
 
 	const struct program *program = layouts->program;
 	const struct function *function = layouts->function;
@@ -203,6 +188,7 @@ static void trace_function(struct layouts *layouts)
 	const struct judgement judgement =
 		judge_function(&walk, program, function, (struct side_entries){ 0 });
 
+	layouts->is_traced = true;
 	/* Go's assembly is excused, but is as frameless as any. */
 	layouts->verdict =
 		judgement.reason == REASON_GO_RUNTIME ? VERDICT_VIOLATION : judgement.verdict;

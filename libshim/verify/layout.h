@@ -17,11 +17,10 @@ struct return_point {
 	bool follows_call;
 };
 
-/* What has been worked out about one function. Starts zeroed, but for the first three. */
+/* What has been worked out about one function. Starts zeroed, but for the first two. */
 struct layouts {
 	const struct program *program; /* it must have a decoder */
 	const struct function *function;
-	bool spares_trace; /* if it is frameless and has unwind rows throughout, go by them alone */
 	bool is_traced;
 	enum verdict verdict;
 	ARRAY_OF(struct traced_layout) traced; /* sorted */

@@ -109,6 +109,14 @@ library() {
 	done
 }
 
+@test "a library that gets a hard link before its first sample keeps its names" {
+	need_sampling
+	library first
+	gcc "$programs/use_library.c" -o user
+	sample --folded=stacks ./user ./libfirst.so 'sleep 2; ln libfirst.so backup'
+	grep -qw first stacks
+}
+
 @test "the flame graph is well-formed, keeps names as text, and marks broken and mended stacks" {
 	need_sampling
 	gcc "${FRAMES[@]}" -momit-leaf-frame-pointer "$programs/spin.c" -o spin
@@ -158,6 +166,27 @@ library() {
 	gcc "${FRAMES[@]}" -fno-ipa-cp -s -rdynamic large.c rowless.s bulk.s -o large
 	sample --folded=stacks ./large
 	grep -E ';main;exported;large\+0x[0-9a-f]+;rowless [0-9]+$' stacks
+}
+
+@test "in a large file too, the trace corrects rows that inline assembly has made wrong" {
+	need_sampling
+	write_bulk
+	cat >moved.c <<-'END'
+		#define KEPT __attribute__((noipa))
+		KEPT void nothing(void) {}
+		KEPT void innocent(void) { nothing(); __asm__(""); }
+		KEPT __attribute__((optimize("omit-frame-pointer"))) void hot(void) {
+			__asm__ volatile("sub $16,%%rsp; mov $300000000,%%ecx; 1: dec %%ecx; jnz 1b; add $16,%%rsp" ::: "rcx");
+			nothing();
+			__asm__("");
+		}
+		KEPT void caller(void) { innocent(); hot(); __asm__(""); }
+		int main(void) { caller(); return 0; }
+	END
+	gcc "${FRAMES[@]}" moved.c bulk.s -o moved
+	sample --folded=stacks ./moved
+	grep ';main;caller;hot' stacks
+	run -1 grep ';innocent;hot' stacks
 }
 
 @test "Go has no unwind rows, and its assembly is mended all the same" {

@@ -174,9 +174,7 @@ static struct site *add_function(struct modules *modules, struct module *module,
 	site->is_function = true;
 	site->is_entry = thread_entry_is(found.program, function);
 	if (found.program->decoder && module->image.arch == modules->arch)
-		site->layouts = (struct layouts){ .program = found.program,
-						  .function = function,
-						  .spares_trace = module->catalogue.is_partial };
+		site->layouts = (struct layouts){ .program = found.program, .function = function };
 	return site;
 }
 

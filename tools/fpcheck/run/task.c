@@ -13,7 +13,6 @@ struct task *tasks_get(struct tasks *tasks, uint32_t pid)
 
 	if (!task) {
 		task = memory_new(1, sizeof(*task));
-		task->pid = pid;
 		task->command = text_copy(key);
 		map_set(&tasks->by_pid, key, task);
 		ARRAY_PUSH(&tasks->all, task);
@@ -50,18 +49,6 @@ void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t parent)
 		ARRAY_PUSH(&copy->regions, original->regions.items[i]);
 }
 
-static const char *keep_path(struct tasks *tasks, const char *path)
-{
-	char *kept = map_get(&tasks->by_path, path);
-
-	if (!kept) {
-		kept = text_copy(path);
-		strlist_take(&tasks->paths, kept);
-		map_set(&tasks->by_path, path, kept);
-	}
-	return kept;
-}
-
 bool tasks_map(struct tasks *tasks, const struct mapping *mapping)
 {
 	struct task *task = tasks_get(tasks, mapping->pid);
@@ -72,12 +59,12 @@ bool tasks_map(struct tasks *tasks, const struct mapping *mapping)
 	for (size_t i = 0; i < task->regions.count; i++) {
 		const struct region old = task->regions.items[i];
 
-		if (old.mapping.address < mapping->address || old.mapping.end > mapping->end)
+		if (old.address < mapping->address || old.end > mapping->end)
 			task->regions.items[kept++] = old;
 	}
 	task->regions.count = kept;
-	ARRAY_PUSH(&task->regions, (struct region){ .mapping = *mapping });
-	task->regions.items[kept].mapping.path = keep_path(tasks, mapping->path);
+	ARRAY_PUSH(&task->regions, (struct region){ mapping->address, mapping->end, mapping->offset,
+						    modules_find(&tasks->modules, mapping) });
 	task->is_jvm |= text_equal(path_base(mapping->path), "libjvm.so");
 	return task->is_jvm && !was_jvm;
 }
@@ -85,18 +72,11 @@ bool tasks_map(struct tasks *tasks, const struct mapping *mapping)
 struct spot tasks_spot(struct tasks *tasks, const struct task *task, uint64_t address)
 {
 	for (size_t i = task->regions.count; i-- > 0;) {
-		struct region *region = &task->regions.items[i];
-		struct mapping *mapping = &region->mapping;
+		const struct region *region = &task->regions.items[i];
 
-		if (address < mapping->address || address >= mapping->end)
-			continue;
-		if (!region->module) {
-			/* A file is reached through its process, and a parent may have ended. */
-			mapping->pid = mapping->inode ? task->pid : mapping->pid;
-			region->module = modules_find(&tasks->modules, mapping);
-		}
-		return modules_spot(&tasks->modules, region->module,
-				    address - mapping->address + mapping->offset, address);
+		if (address >= region->address && address < region->end)
+			return modules_spot(&tasks->modules, region->module,
+					    address - region->address + region->offset, address);
 	}
 	return (struct spot){ 0 };
 }
@@ -110,7 +90,5 @@ void tasks_clear(struct tasks *tasks)
 	}
 	free(tasks->all.items);
 	map_clear(&tasks->by_pid);
-	strlist_clear(&tasks->paths);
-	map_clear(&tasks->by_path);
 	modules_clear(&tasks->modules);
 }

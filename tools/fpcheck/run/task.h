@@ -1,16 +1,16 @@
 /* Follows what each sampled process has mapped, and finds the function at an address in it. */
 #pragma once
 
-#include "base/strlist.h"
 #include "run/module.h"
 
 struct region {
-	struct mapping mapping;
-	struct module *module; /* NULL until a sample needs it, which for most libraries is never */
+	uint64_t address;
+	uint64_t end;
+	uint64_t offset;
+	struct module *module;
 };
 
 struct task {
-	uint32_t pid;
 	char *command;
 	bool is_jvm;
 	ARRAY_OF(struct region) regions; /* a later one hides those that it overlaps */
@@ -21,8 +21,6 @@ struct tasks {
 	struct modules modules;
 	ARRAY_OF(struct task *) all;
 	struct map by_pid;
-	struct strlist paths; /* of all regions, each once */
-	struct map by_path;
 };
 
 NEVER_NULL struct task *tasks_get(struct tasks *tasks, uint32_t pid);
