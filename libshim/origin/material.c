@@ -17,7 +17,7 @@ static const char *const *const compiler_idents =
 static const char *const *const compiler_sections =
 	TEXTS(".rodata.str", ".text.unlikely", ".text.startup", ".text._Z", ".text._R",
 	      ".gcc_except_table", ".llvm_addrsig");
-static const char *const *const compiler_symbols = TEXTS(".LC", ".L.str", "_Z");
+static const char *const *const compiler_symbols = TEXTS(".LC", ".L.str");
 
 /* No flag makes these keep frames, so their code counts as assembly. Any one of its marks will do.
  */
@@ -38,6 +38,7 @@ struct marks {
 	size_t sources; /* file symbols that name a compiler's input */
 	size_t units;   /* with unwind rows; see merged.h */
 	bool has_compiler_names;
+	bool has_mangled_names; /* which people type too, for C++ or for vector functions */
 	bool is_from_go;
 };
 
@@ -88,8 +89,10 @@ static void read_symbols(const struct object *object, bool is_merged, struct mar
 		if (symbol.type == STT_FILE)
 			marks->sources += cc_input_classify(symbol.name, NULL) == CC_SOURCE ||
 					  strstr(symbol.name, "-cgu.");
-		if (symbol.section && !marks->has_compiler_names)
+		if (symbol.section && !marks->has_compiler_names) {
 			marks->has_compiler_names = starts_with_any(symbol.name, compiler_symbols);
+			marks->has_mangled_names |= text_starts_with(symbol.name, "_Z");
+		}
 		if (!is_merged && (marks->sources || marks->has_compiler_names))
 			return;
 	}
@@ -130,7 +133,7 @@ static bool was_made_by(const struct flagless_compiler *compiler, const struct o
 {
 	if (compiler->ident)
 		return mentions(marks->comment, compiler->ident);
-	if (marks->has_compiler_names || marks->comment.size)
+	if (marks->has_compiler_names || marks->has_mangled_names || marks->comment.size)
 		return false;
 	for (size_t i = 0; compiler->section && i < object->section_count; i++) {
 		if (text_starts_with(object_section(object, i).name, compiler->section))
@@ -211,10 +214,12 @@ static enum material find_material(struct origin *origin, const struct object *o
 		return MATERIAL_ASSEMBLY;
 	if (source == CC_SOURCE || marks->has_compiler_names)
 		return MATERIAL_COMPILED;
-	if (has_bare_label(object) || has_bare_data(object) ||
-	    source_by_rule_is_assembly(origin, object->bytes))
+	if (source_by_rule_is_assembly(origin, object->bytes))
 		return MATERIAL_ASSEMBLY;
-	return MATERIAL_UNMARKED;
+	if (marks->has_mangled_names)
+		return MATERIAL_COMPILED;
+	return has_bare_label(object) || has_bare_data(object) ? MATERIAL_ASSEMBLY
+							       : MATERIAL_UNMARKED;
 }
 
 /* GNU ld's -r keeps one for each compiled input, and so does `strip -g`, which drops file symbols.

@@ -164,6 +164,17 @@ lose_marks() {
 	done
 }
 
+@test "assembly with a mangled name is known by its make rule, unless a compiler made the object" {
+	mkdir source
+	assembly _ZGVbN2v_neat "$FAULTLESS_CALL" >source/neat.S
+	fpcc -MD -c source/neat.S
+	classes_are "_ZGVbN2v_neat=assembly" fpcc -shared neat.o
+	echo 'int puts(const char *); int neat(void) { return puts("hi") + 1; }' |
+		gcc -O2 -fPIC -xc -c - -o neat.o
+	lose_marks neat.o
+	classes_are "neat=compiled" fpcc -shared neat.o
+}
+
 @test "the make rule of another object does not make compiled code assembly" {
 	mkdir vendor
 	echo 'int other(int); int crc(int x) { return other(x) + 1; }' | gcc -O2 -fPIC -xc -c - -o vendor/crc.o
