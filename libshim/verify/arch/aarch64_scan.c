@@ -19,6 +19,10 @@ enum watch {
 	ALWAYS = 1 << 7,
 };
 
+enum {
+	CHUNK = 4096
+};
+
 struct class
 {
 	uint8_t watch;
@@ -60,6 +64,7 @@ static const struct {
 
 static struct {
 	struct class classes[1 << 11];
+	uint8_t notable[1 << 11]; /* a class's `watch`, with ALWAYS if it is an event */
 	uint8_t low_fields[1 << 10];
 	uint8_t third_field[1 << 5];
 } tables;
@@ -82,6 +87,8 @@ static void fill_tables(void)
 		while ((top << 21 & rows[row].mask) != rows[row].value)
 			row++;
 		tables.classes[top] = rows[row].class;
+		tables.notable[top] =
+			(uint8_t)(rows[row].class.watch | when(rows[row].class.kind, ALWAYS));
 	}
 	for (unsigned low = 0; low < ARRAY_SIZE(tables.low_fields); low++)
 		tables.low_fields[low] =
@@ -95,39 +102,65 @@ static void fill_tables(void)
 							when((field & 3) == 2, NO_REGISTER_OFFSET));
 }
 
-/* Lists what the tables describe fully. Returns where the first other instruction starts. */
-static uint32_t scan_by_tables(struct scan *scan, uint32_t offset, uint32_t stop)
+static unsigned watched_fields(uint32_t word)
+{
+	return tables.low_fields[a64_bits(word, 0, 10)] &
+	       tables.third_field[a64_bits(word, A64_RT2, 5)];
+}
+
+/* Three in four instructions are of no interest, at random, so none costs a jump here. */
+static size_t find_notable(const uint8_t *code, size_t start, size_t stop, uint32_t *offsets)
+{
+	size_t count = 0;
+
+#pragma GCC unroll 4
+	for (size_t offset = start; offset < stop; offset += 4) {
+		const uint32_t word = load_u32(code + offset);
+
+		offsets[count] = (uint32_t)offset;
+		count += (tables.notable[word >> 21] & watched_fields(word)) != 0;
+	}
+	return count;
+}
+
+static void add_events(struct scan *scan, const uint32_t *offsets, size_t count)
 {
 	const uint8_t *const code = scan->code.data;
 	struct event *event = scan->events.items + scan->events.count;
 	unsigned seen = 0;
 
-	for (; offset + 4 <= stop; offset += 4) {
+	for (size_t i = 0; i < count; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): all were written */
+		const uint32_t offset = offsets[i];
 		const uint32_t word = load_u32(code + offset);
 		const struct class class = tables.classes[word >> 21];
-
-		if (__builtin_expect(class.watch & tables.low_fields[a64_bits(word, 0, 10)] &
-					     tables.third_field[a64_bits(word, A64_RT2, 5)],
-				     0))
-			break;
-
 		const int64_t words = (int32_t)(word << class.shifts[0]) >> class.shifts[1];
-		*event = (struct event){ offset, class.kind, 4, offset + 4 * (uint64_t)words };
-		event += class.kind != 0;
-		seen |= class.kind;
+
+		if (__builtin_expect(class.watch & watched_fields(word), 0))
+			*event = events_decode(scan, offset);
+		else
+			*event = (struct event){ offset, class.kind, 4,
+						 offset + 4 * (uint64_t)words };
+		seen |= event->kind;
+		event += event->kind != 0;
 	}
 	scan->events.count = (size_t)(event - scan->events.items);
 	scan->seen |= seen;
-	return offset;
 }
 
 void a64_scan(struct scan *scan, uint32_t stop)
 {
 	static pthread_once_t filled = PTHREAD_ONCE_INIT;
+	uint32_t offsets[CHUNK / 4];
 
 	pthread_once(&filled, fill_tables);
 	memset(scan_place(scan, scan->offset), PLACE_START, (stop - scan->offset + 3) / 4);
-	while (scan->offset < stop &&
-	       (scan->offset = scan_by_tables(scan, scan->offset, stop)) < stop)
-		scan->offset += events_add_decoded(scan, scan->offset);
+	while (stop - scan->offset >= 4) {
+		const uint32_t start = scan->offset;
+
+		scan->offset += stop - start < CHUNK ? (stop - start) & ~3U : CHUNK;
+		add_events(scan, offsets,
+			   find_notable(scan->code.data, start, scan->offset, offsets));
+	}
+	events_scan_by_decoding(scan, stop);
 }
