@@ -81,6 +81,20 @@ struct workers workers_choose(uint64_t useful, unsigned limit)
 	return (struct workers){ useful < most ? (unsigned)useful : most, limit == 0 };
 }
 
+/* The kernel may queue a new thread behind its creator, for longer than a small job takes. */
+static void move_elsewhere(pthread_t thread)
+{
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+		return;
+
+	cpu_set_t others = allowed;
+	CPU_CLR((size_t)sched_getcpu(), &others);
+	pthread_setaffinity_np(thread, sizeof(others), &others);
+	pthread_setaffinity_np(thread, sizeof(allowed), &allowed);
+}
+
 /* Each worker starts the next, so at most one is waiting. */
 static void *run_worker(void *argument)
 {
@@ -94,6 +108,8 @@ static void *run_worker(void *argument)
 
 	const bool has_next = next.number < team->workers.count &&
 			      pthread_create(&thread, NULL, run_worker, &next) == 0;
+	if (has_next)
+		move_elsewhere(thread);
 	team->work(team->context, worker->number);
 	sem_post(&team->finished);
 	if (has_next)
