@@ -52,7 +52,7 @@ struct scan {
 };
 
 enum {
-	SCAN_MARGIN = 32,
+	SCAN_MARGIN = 48,
 	PLACE_START = 1,
 	/* With PLACE_START. The rest of that instruction is one too, as a jump past a lock sees it.
 	 */

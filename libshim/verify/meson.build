@@ -9,6 +9,7 @@ libshim_sources += files(
   'arch/x86_64.c',
   'arch/x86_64_encoding.c',
   'arch/x86_64_glance.c',
+  'arch/x86_64_lengths.c',
   'arch/x86_64_opcodes.c',
   'arch/x86_64_scan.c',
   'construction.c',

@@ -228,6 +228,10 @@ int main(int argc, char **argv) { return twice(argc); }' >clones.c
 		/usr/{lib/x86_64-linux-gnu,{aarch64,riscv64}-linux-gnu/lib}/lib{c,stdc++}.so.6
 }
 
+@test "the short cuts agree on a processor without AVX2 too" {
+	qemu-x86_64 -cpu Nehalem "$built_tools/compare_short_cuts" /usr/lib/x86_64-linux-gnu/libc.so.6
+}
+
 @test "musl, which has almost no unwind tables, is judged function by function" {
 	run -1 fpcheck /usr/lib/x86_64-linux-musl/libc.so
 	[[ $(verdict_of /usr/lib/x86_64-linux-musl/libc.so fopen) == violation* ]]

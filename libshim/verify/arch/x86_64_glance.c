@@ -173,7 +173,7 @@ static void fill_tables(void)
 		for (unsigned opcode = 256; opcodes[0] == 0 && opcode-- > 0;)
 			opcodes[opcode] = opcode_word(opcode, lead, lead >= LEAD_REX ? byte : 0);
 		tables.opcodes[byte] = opcodes;
-		tables.lead_bits[byte] = lead == LEAD_NONE ? 0 : 8;
+		tables.lead_sizes[byte] = lead != LEAD_NONE;
 		tables.modrms[byte] = modrm_word(byte);
 		tables.sibs[byte] =
 			~WHOLE(PART_NO_BASE) | when(byte % 8 == 5, PART(PART_NO_BASE, 4));

@@ -39,24 +39,27 @@ enum fact {
 
 struct glance_tables {
 	const uint64_t *opcodes[256]; /* by the first byte */
-	uint8_t lead_bits[256];       /* how many come before the opcode */
+	uint8_t lead_sizes[256];      /* how many bytes come before the opcode */
 	uint64_t modrms[256];
 	uint64_t sibs[256];
 };
 
 const struct glance_tables *x86_glance_tables(void);
 
-static inline uint64_t x86_glance(const struct glance_tables *tables, const uint8_t *code)
+/* Gives the facts, which need no SIB byte. */
+static inline uint32_t x86_glance(const struct glance_tables *tables, const uint8_t *code)
 {
-	/* A shift is quicker than a second load, and the next instruction waits for it. */
-	const uint32_t bytes = load_u32(code) >> tables->lead_bits[code[0]];
+	const uint8_t *const opcode = code + tables->lead_sizes[code[0]];
 
-	return tables->opcodes[code[0]][bytes & 0xff] & tables->modrms[bytes >> 8 & 0xff] &
-	       tables->sibs[bytes >> 16 & 0xff];
+	return (uint32_t)(tables->opcodes[code[0]][opcode[0]] & tables->modrms[opcode[1]]);
 }
 
-static inline uint32_t x86_glance_length(uint64_t word)
+static inline uint8_t x86_glance_length(const struct glance_tables *tables, const uint8_t *code)
 {
+	const uint8_t *const opcode = code + tables->lead_sizes[code[0]];
+	const uint64_t word = tables->opcodes[code[0]][opcode[0]] & tables->modrms[opcode[1]] &
+			      tables->sibs[opcode[2]];
+
 	/* The multiplication adds up the bytes in its top byte. */
-	return (uint32_t)(word >> 32) * 0x01010101U >> 24;
+	return (uint8_t)((uint32_t)(word >> 32) * 0x01010101U >> 24);
 }
