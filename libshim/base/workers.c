@@ -1,5 +1,6 @@
 #include "base/workers.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -22,6 +23,7 @@ struct team {
 	struct workers workers;
 	void (*work)(void *context, unsigned worker);
 	void *context;
+	sem_t moved;    /* the newest worker has its processors, and may start */
 	sem_t finished; /* one worker has, so no task is left for another */
 };
 
@@ -103,13 +105,17 @@ static void *run_worker(void *argument)
 	struct worker next = { team, worker->number + 1 };
 	pthread_t thread;
 
+	if (worker->number != 0)
+		TEMP_FAILURE_RETRY(sem_wait(&team->moved));
 	if (worker->number != 0 && team->workers.wait_for_idle && !wait_for_idle_processor(team))
 		return NULL;
 
 	const bool has_next = next.number < team->workers.count &&
 			      pthread_create(&thread, NULL, run_worker, &next) == 0;
-	if (has_next)
+	if (has_next) {
 		move_elsewhere(thread);
+		sem_post(&team->moved);
+	}
 	team->work(team->context, worker->number);
 	sem_post(&team->finished);
 	if (has_next)
@@ -122,7 +128,9 @@ void workers_run(struct workers workers, void (*work)(void *context, unsigned wo
 {
 	struct team team = { .workers = workers, .work = work, .context = context };
 
+	sem_init(&team.moved, 0, 0);
 	sem_init(&team.finished, 0, 0);
 	run_worker(&(struct worker){ &team, 0 });
 	sem_destroy(&team.finished);
+	sem_destroy(&team.moved);
 }
