@@ -19,7 +19,8 @@ static inline bool starts_whole_instruction(const struct scan *scan, uint32_t of
 	       !(offset != 0 && (*scan_place(scan, offset - 1) & PLACE_PREFIX));
 }
 
-static inline bool scans_agree(const struct program *program, const struct function *function)
+static inline bool scans_agree_by(const struct program *program, const struct function *function,
+				  uint32_t amount)
 {
 	struct decoder plain = *program->decoder;
 	struct program by_decoding = *program;
@@ -31,7 +32,7 @@ static inline bool scans_agree(const struct program *program, const struct funct
 	for (unsigned i = 0; i < 2; i++) {
 		scan_start(&scans[i], programs[i], function->address,
 			   program_code_of(program, function));
-		while (scan_more(&scans[i], programs[i], 100))
+		while (scan_more(&scans[i], programs[i], amount))
 			continue;
 	}
 
@@ -44,6 +45,13 @@ static inline bool scans_agree(const struct program *program, const struct funct
 	scan_clear(&scans[0]);
 	scan_clear(&scans[1]);
 	return agree;
+}
+
+/* In small steps, and in steps that a decoder must split. */
+static inline bool scans_agree(const struct program *program, const struct function *function)
+{
+	return scans_agree_by(program, function, 100) &&
+	       (function->size <= 100 || scans_agree_by(program, function, 10000));
 }
 
 /* Returns how many functions differ, and adds their number to `total`. */
