@@ -112,7 +112,7 @@ static bool has_bare_label(const struct object *object)
 
 /*
  * A compiler gives each variable a type, and its own labels start with a dot or a dollar sign. The
- * labels of probes and embedded files in compiled objects are not local.
+ * labels that probes and macros for embedding files put in compiled objects are seldom local.
  */
 static bool has_bare_data(const struct object *object)
 {

@@ -25,11 +25,20 @@ static char *stem_of(const char *name)
 	return text_copy_bytes(name, dot ? (size_t)(dot - name) : strlen(name));
 }
 
+/* libtool keeps the objects of a shared library one level below the others. */
+static char *build_directory_of(const struct origin *origin)
+{
+	AUTO_FREE char *directory = path_directory(origin->path);
+
+	return text_equal(path_base(directory), ".libs") ? path_directory(directory)
+							 : text_copy(directory);
+}
+
 /* CMake and Meson keep the source's ending in an object's name, and make leaves it beside it. */
 enum cc_role source_by_name(const struct origin *origin)
 {
 	AUTO_FREE char *stem = stem_of(name_of(origin));
-	AUTO_FREE char *directory = path_directory(origin->path);
+	AUTO_FREE char *directory = build_directory_of(origin);
 
 	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
 		AUTO_FREE char *source = text_format("%s/%s%s", directory, stem, *ending);
@@ -55,7 +64,7 @@ static char *take_word(const char **rule)
 
 /* The first target is the object, or libtool's name for it. The first prerequisite is the source.
  */
-static bool is_rule_for_assembly(const char *path, const char *stem)
+static bool is_rule_for_assembly(const char *path, const char *name)
 {
 	AUTO(mapped_file_close) struct mapped_file file = { 0 };
 	AUTO(error_clear) struct error error = { 0 };
@@ -68,10 +77,11 @@ static bool is_rule_for_assembly(const char *path, const char *stem)
 										: RULE_HEAD_SIZE);
 	const char *rest = head;
 	AUTO_FREE char *target = take_word(&rest);
-	AUTO_FREE char *target_stem = stem_of(path_base(target));
+	AUTO_FREE char *stem = stem_of(name);
+	AUTO_FREE char *libtool_name = text_format("%s.lo", stem);
 
 	rest = strchr(rest, ':');
-	if (!rest || !text_equal(target_stem, stem))
+	if (!rest || !text_is_any(path_base(target), TEXTS(name, libtool_name)))
 		return false;
 	rest++;
 
@@ -80,9 +90,10 @@ static bool is_rule_for_assembly(const char *path, const char *stem)
 }
 
 /* Another archive in the directory may have a member of the same name. */
-static bool lies_in(const char *directory, const char *name, struct bytes object)
+static bool lies_beside_archive(const struct origin *origin, struct bytes object)
 {
-	AUTO_FREE char *path = path_join(directory, name);
+	AUTO_FREE char *directory = path_directory(origin->path);
+	AUTO_FREE char *path = path_join(directory, origin->member);
 	AUTO(mapped_file_close) struct mapped_file file = { 0 };
 	AUTO(error_clear) struct error error = { 0 };
 
@@ -93,7 +104,7 @@ bool source_by_rule_is_assembly(const struct origin *origin, struct bytes object
 {
 	const char *name = name_of(origin);
 	AUTO_FREE char *stem = stem_of(name);
-	AUTO_FREE char *directory = path_directory(origin->path);
+	AUTO_FREE char *directory = build_directory_of(origin);
 	/* Where the compiler itself, glibc's makefiles and Automake keep an object's rule. */
 	const char *const places[][3] = {
 		{ "", stem, ".d" },        { "", name, ".d" },         { "", name, ".dt" },
@@ -104,8 +115,8 @@ bool source_by_rule_is_assembly(const struct origin *origin, struct bytes object
 		AUTO_FREE char *path = text_format("%s/%s%s%s", directory, places[i][0],
 						   places[i][1], places[i][2]);
 
-		if (is_rule_for_assembly(path, stem))
-			return !origin->member || lies_in(directory, name, object);
+		if (is_rule_for_assembly(path, name))
+			return !origin->member || lies_beside_archive(origin, object);
 	}
 	return false;
 }

@@ -8,5 +8,5 @@
 /* CC_SOURCE, CC_ASSEMBLY, or else neither is known. */
 enum cc_role source_by_name(const struct origin *origin);
 
-/* Whether the make rule that -MD has left for this very object names an assembly file. */
+/* Whether a make rule beside the object, for a target of its name, names an assembly file. */
 bool source_by_rule_is_assembly(const struct origin *origin, struct bytes object);

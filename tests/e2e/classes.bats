@@ -186,6 +186,20 @@ lose_marks() {
 		fpcc -shared crc.o -Wl,--whole-archive libvendor.a -Wl,--no-whole-archive
 	echo 'unrelated.o: boot.S' >vendor/crc.d
 	classes_are "crc=compiled" fpcc -shared vendor/crc.o
+	echo 'crc.os: crc.S' >vendor/crc.d
+	classes_are "crc=compiled" fpcc -shared vendor/crc.o
+}
+
+@test "faultless assembly is known in the folder where libtool keeps it" {
+	mkdir source .libs .deps
+	assembly near "$FAULTLESS_CALL" >near.S
+	assembly far "$FAULTLESS_CALL" >source/far.S
+	fpcc -c near.S -o .libs/near.o
+	fpcc -MT far.lo -MD -MF .deps/far.Plo -c source/far.S -o .libs/far.o
+	classes_are "far=assembly near=assembly" fpcc -shared .libs/{near,far}.o
+	ar rc .libs/libboth.a .libs/{near,far}.o
+	classes_are "far=assembly near=assembly" \
+		fpcc -shared -Wl,--whole-archive .libs/libboth.a -Wl,--no-whole-archive
 }
 
 @test "a probe's label or an embedded file does not make a stripped object assembly" {
