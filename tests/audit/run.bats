@@ -109,6 +109,19 @@ library() {
 	done
 }
 
+@test "a library that is overwritten between two runs has its own names, though its time is the same" {
+	need_sampling
+	library first
+	library other
+	touch -r libfirst.so libother.so
+	cp -p libfirst.so plugin.so
+	gcc "$programs/use_library.c" -o user
+	sample --folded=stacks sh -c './user ./plugin.so true; sleep 2; cp -p libother.so plugin.so
+		sleep 0.1; ./user ./plugin.so true'
+	grep -qw first stacks
+	grep -qw other stacks
+}
+
 @test "a library that gets a hard link before its first sample keeps its names" {
 	need_sampling
 	library first

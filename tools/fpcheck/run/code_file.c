@@ -30,13 +30,16 @@ static char *path_by(enum way way, const char *path, uint32_t pid)
 static struct file_version version_of(const struct stat *status)
 {
 	return (struct file_version){ status->st_dev, status->st_ino, (uint64_t)status->st_size,
-				      clock_nanoseconds(status->st_mtim) };
+				      clock_nanoseconds(status->st_mtim),
+				      clock_nanoseconds(status->st_ctim) };
 }
 
+/* A process that goes on after `cp -p` runs the new bytes, so `changed_at` does not matter here. */
 static bool is_version(const struct stat *status, struct file_version version)
 {
 	const struct file_version found = version_of(status);
 
+	version.changed_at = found.changed_at;
 	return memcmp(&found, &version, sizeof(version)) == 0;
 }
 

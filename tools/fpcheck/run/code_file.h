@@ -25,6 +25,7 @@ struct mapping {
 struct file_version {
 	uint64_t device, inode, size;
 	int64_t written_at;
+	int64_t changed_at; /* `cp -p` changes only this, but so does a new hard link */
 };
 
 /* Starts zeroed. */

@@ -71,9 +71,10 @@ static struct module *identify(struct modules *modules, const struct mapping *ma
 	AUTO_FREE char *identity =
 		kind == MODULE_JIT
 			? text_format("anonymous %" PRIu32, mapping->pid)
-			: text_format("%d %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRId64 " %s", kind,
-				      version.device, version.inode, version.size,
-				      version.written_at, mapping->path);
+			: text_format("%d %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRId64 " %" PRId64
+				      " %s",
+				      kind, version.device, version.inode, version.size,
+				      version.written_at, version.changed_at, mapping->path);
 	struct module *module = map_get(&modules->by_identity, identity);
 
 	if (!module) {
