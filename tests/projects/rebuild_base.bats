@@ -22,6 +22,7 @@ setup() {
 		'without frames: no-such-source'
 	cd 'my 100%'
 	grep -qx 'Version: .*+bfp1' repository/Packages
+	grep -a '^USER=' logs/hostname.build | grep -vx USER=root
 	[[ $(jq -r 'select(.event == "link" and (.probe | not)).status' logs/hostname.fpcc.log) == pass ]]
 	run -1 fpcheck --format=json image.tar
 	[[ $(jq -r '.files[] | select(.path | test("bin/(hostname|sed)\\)")).status' <<<"$output" |
