@@ -225,7 +225,8 @@ static bool run_and_verify(struct wrapper *wrapper, const struct rewrite *rewrit
 {
 	AUTO(strlist_clear) struct strlist tool = { 0 };
 	AUTO(rewrite_clear) struct rewrite prepared = { 0 };
-	AUTO(link_check_clear) struct link_check check = { 0 };
+	/* Never cleared: the wrapper ends next, and the kernel frees it much faster than we can. */
+	static struct link_check check;
 	const struct stat before = status_before_link(link->output);
 	struct link_guard guard = { 0 };
 

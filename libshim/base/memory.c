@@ -64,16 +64,15 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 
 void memory_expect(size_t size)
 {
-#ifdef M_MMAP_THRESHOLD
 	size = size < MOST_EXPECTED ? size : MOST_EXPECTED;
 	if (size / 2 < HUGE_PAGE)
 		return;
+#ifdef M_MMAP_THRESHOLD
 	mallopt(M_MMAP_THRESHOLD, MOST_EXPECTED + HUGE_PAGE);
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_TRIM_THRESHOLD, 2 * MOST_EXPECTED);
+#endif
 
 	AUTO_FREE char *block = memory_resize(NULL, size, 1);
 	madvise(block + -(uintptr_t)block % HUGE_PAGE, size - HUGE_PAGE, MADV_HUGEPAGE);
-#endif
-	(void)size;
 }

@@ -107,7 +107,8 @@ static void *run_worker(void *argument)
 
 	if (worker->number != 0)
 		TEMP_FAILURE_RETRY(sem_wait(&team->moved));
-	if (worker->number != 0 && team->workers.wait_for_idle && !wait_for_idle_processor(team))
+	/* The second does not wait: just after a link, tasks that have ended still count as busy. */
+	if (worker->number > 1 && team->workers.wait_for_idle && !wait_for_idle_processor(team))
 		return NULL;
 
 	const bool has_next = next.number < team->workers.count &&

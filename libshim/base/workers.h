@@ -6,12 +6,12 @@
 
 struct workers {
 	unsigned count;     /* at most */
-	bool wait_for_idle; /* each but the first starts only once a processor is idle */
+	bool wait_for_idle; /* each after the second starts only once a processor is idle */
 };
 
 /*
  * For work that could keep `useful` workers busy: at least one, and at most `limit`. With a limit
- * of 0, up to eight, on processors that are idle.
+ * of 0, up to eight, and more than two only on processors that are idle.
  */
 struct workers workers_choose(uint64_t useful, unsigned limit);
 

@@ -4,6 +4,8 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
+#include "base/sorted.h"
+
 enum {
 	MOST_TABLES_FOR_KINDS = 256,
 };
@@ -22,14 +24,6 @@ struct source_lines {
 	/* Our own index, because clang writes no .debug_aranges for libdw to use. */
 	ARRAY_OF(struct unit_range) ranges;
 };
-
-static int compare_ranges(const void *a, const void *b)
-{
-	const struct unit_range *left = a;
-	const struct unit_range *right = b;
-
-	return (left->start > right->start) - (left->start < right->start);
-}
 
 static void load(struct source_lines *lines)
 {
@@ -57,9 +51,7 @@ static void load(struct source_lines *lines)
 					   (struct unit_range){ start, end, die, false });
 		}
 	}
-	if (lines->ranges.count)
-		qsort(lines->ranges.items, lines->ranges.count, sizeof(struct unit_range),
-		      compare_ranges);
+	SORT_BY_ADDRESS(&lines->ranges);
 }
 
 static int compare_address(const void *key, const void *item)

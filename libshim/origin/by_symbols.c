@@ -164,13 +164,17 @@ static void match_file(struct task *task, const char *path, const struct catalog
 {
 	const struct matcher *matcher = task->matcher;
 
-	input_file_open(&task->file, &matcher->search->inputs.places, path);
+	if (catalogue)
+		task->file = catalogue->input;
+	else
+		input_file_open(&task->file, &matcher->search->inputs.places, path);
 	if (catalogue && catalogue->members.count && !matcher->index->ignores_sizes &&
 	    (!matcher->compares_code || catalogue->file.mapping))
 		match_catalogue(task, catalogue);
 	else
 		object_walk(path, match_object, task);
-	input_file_close(&task->file);
+	if (!catalogue)
+		input_file_close(&task->file);
 }
 
 static void match_files(void *context, unsigned worker)

@@ -3,12 +3,12 @@
 #include <ar.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "elf/archive.h"
 #include "origin/symbol_index.h"
 
 struct listing {
 	struct catalogue *catalogue;
-	const struct input_file *input;
 	bool keeps_code;
 };
 
@@ -31,36 +31,38 @@ static bool add_member(void *context, const char *name, struct bytes bytes, stru
 	struct object object;
 
 	(void)error;
-	catalogue->has_lto = catalogue->has_lto || input_file_holds_lto(listing->input, bytes);
+	catalogue->has_lto = catalogue->has_lto || input_file_holds_lto(&catalogue->input, bytes);
 	if (!object_open(&object, bytes))
 		return true;
 	definitions_add(&catalogue->definitions, &object, false);
 	ARRAY_PUSH(&catalogue->members,
 		   (struct catalogue_member){
 			   origins_take(&catalogue->origins,
-					material_examine(listing->input, name, &object)),
+					material_examine(&catalogue->input, name, &object)),
 			   listing->keeps_code ? bytes : (struct bytes){ 0 },
 			   catalogue->definitions.count });
 	return true;
 }
 
-void catalogue_open(struct catalogue *catalogue, const struct input_file *input, bool keeps_code)
+void catalogue_open(struct catalogue *catalogue, const struct places *places, const char *path,
+		    bool keeps_code)
 {
 	AUTO(error_clear) struct error ignored = { 0 };
-	struct listing listing = { catalogue, input, keeps_code };
+	struct listing listing = { catalogue, keeps_code };
 
 	*catalogue = (struct catalogue){ 0 };
-	if (!mapped_file_open(&catalogue->file, input->path, &ignored) ||
+	input_file_open(&catalogue->input, places, path);
+	if (!text_ends_with(path, ".a") || !mapped_file_open(&catalogue->file, path, &ignored) ||
 	    !bytes_start_with(catalogue->file.bytes, ARMAG) ||
-	    !archive_walk_unaligned(catalogue->file.bytes, input->path, add_member, &listing,
-				    &ignored))
-		catalogue_close(catalogue);
-	else if (!keeps_code)
+	    !archive_walk_unaligned(catalogue->file.bytes, path, add_member, &listing, &ignored))
+		catalogue->members.count = 0;
+	if (!keeps_code || catalogue->members.count == 0)
 		mapped_file_close(&catalogue->file);
 }
 
 void catalogue_close(struct catalogue *catalogue)
 {
+	input_file_close(&catalogue->input);
 	free(catalogue->members.items);
 	free(catalogue->definitions.items);
 	origins_clear(&catalogue->origins);

@@ -1,4 +1,4 @@
-/* What the matching of symbols needs of an archive's members, read while the linker still runs. */
+/* What the matching of symbols needs of an input, read while the linker still runs. */
 #pragma once
 
 #include "base/mapped_file.h"
@@ -23,8 +23,8 @@ struct catalogue_member {
 	size_t definitions_end;
 };
 
-/* Zeroed, it is closed. */
 struct catalogue {
+	struct input_file input;
 	bool has_lto;
 	struct mapped_file file;
 	ARRAY_OF(struct catalogue_member) members;
@@ -36,6 +36,7 @@ struct catalogue {
 void definitions_add(struct definitions *definitions, const struct object *object,
 		     bool ignores_sizes);
 
-/* It stays closed for anything but an archive that holds its members. */
-void catalogue_open(struct catalogue *catalogue, const struct input_file *input, bool keeps_code);
+/* It has no members for anything but an archive that holds its own. */
+void catalogue_open(struct catalogue *catalogue, const struct places *places, const char *path,
+		    bool keeps_code);
 void catalogue_close(struct catalogue *catalogue);

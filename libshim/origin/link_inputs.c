@@ -186,15 +186,9 @@ bool link_inputs_find(struct link_inputs *inputs, const struct link *link, struc
 void link_inputs_catalogue(struct link_inputs *inputs)
 {
 	inputs->catalogues = memory_new(inputs->files.count, sizeof(*inputs->catalogues));
-	for (size_t i = 0; i < inputs->files.count; i++) {
-		struct input_file file;
-
-		if (!text_ends_with(inputs->files.items[i], ".a"))
-			continue;
-		input_file_open(&file, &inputs->places, inputs->files.items[i]);
-		catalogue_open(&inputs->catalogues[i], &file, inputs->has_sources);
-		input_file_close(&file);
-	}
+	for (size_t i = 0; i < inputs->files.count; i++)
+		catalogue_open(&inputs->catalogues[i], &inputs->places, inputs->files.items[i],
+			       inputs->has_sources);
 }
 
 void link_inputs_clear(struct link_inputs *inputs)

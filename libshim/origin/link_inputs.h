@@ -16,6 +16,6 @@ struct link_inputs {
 /* Asks a driver for its linker's line with -###. `inputs` starts zeroed, and is found only once. */
 bool link_inputs_find(struct link_inputs *inputs, const struct link *link, struct error *error);
 
-/* Opens a catalogue for each archive. */
+/* Opens a catalogue for each file. */
 void link_inputs_catalogue(struct link_inputs *inputs);
 void link_inputs_clear(struct link_inputs *inputs);

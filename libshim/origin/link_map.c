@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "base/text.h"
 
 struct map_reader {
@@ -70,14 +71,6 @@ static void read_table_line(struct map_reader *reader, char *line, bool is_lld)
 	}
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-	const struct map_range *left = a;
-	const struct map_range *right = b;
-
-	return (left->address > right->address) - (left->address < right->address);
-}
-
 void link_map_parse(struct link_map *map, char *text, const struct image *output)
 {
 	struct map_reader reader = { .map = map, .output = output };
@@ -92,9 +85,7 @@ void link_map_parse(struct link_map *map, char *text, const struct image *output
 		else
 			read_gnu_line(&reader, line);
 	}
-	if (map->ranges.count)
-		qsort(map->ranges.items, map->ranges.count, sizeof(struct map_range),
-		      compare_ranges);
+	SORT_BY_ADDRESS(&map->ranges);
 }
 
 static int compare_address(const void *key, const void *item)

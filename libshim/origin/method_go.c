@@ -27,14 +27,16 @@ static void list_functions(void *names, const char *member, struct bytes bytes)
 static void list_shipped_functions(const char *directory, struct strlist *names)
 {
 	AUTO_FREE char *quoted = exemption_quote(directory);
-	AUTO_FREE char *files = text_format("%s/{,internal/*/}*_linux*.syso", quoted);
-	glob_t found = { 0 };
 
-	if (glob(files, GLOB_BRACE, NULL, &found) == 0) {
+	for (const char *const *below = TEXTS("", "internal/*/"); *below; below++) {
+		AUTO_FREE char *files = text_format("%s/%s*_linux*.syso", quoted, *below);
+		glob_t found = { 0 };
+
+		glob(files, 0, NULL, &found);
 		for (size_t i = 0; i < found.gl_pathc; i++)
 			object_walk(found.gl_pathv[i], list_functions, names);
+		globfree(&found);
 	}
-	globfree(&found);
 	strlist_sort(names);
 }
 

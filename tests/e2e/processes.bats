@@ -27,6 +27,14 @@ shims() {
 	says "only wrappers of it"
 }
 
+@test "a tool may be a script with no #! line, as it may for a shell" {
+	echo 'exec gcc "$@"' >plain-cc
+	chmod +x plain-cc
+	FPCC_CC=./plain-cc silently fpcc -O2 -c old.c
+	FPCC_CC=./plain-cc silently fpcc -O2 main.c old.o
+	[[ $(verdict_of old a.out) == framed ]]
+}
+
 @test "a shim passes over itself and its copies, also when called by its path" {
 	shims first gcc
 	mkdir second
