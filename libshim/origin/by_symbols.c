@@ -150,7 +150,7 @@ static void match_catalogue(struct task *task, const struct catalogue *catalogue
 		if (member->definitions_end != first)
 			add_claims(task,
 				   &(struct candidate){
-					   .member = member->origin->member,
+					   .member = member->name,
 					   .object.bytes = member->bytes,
 					   .origin = member->origin,
 					   .definitions = &catalogue->definitions.items[first],

@@ -35,12 +35,13 @@ static bool add_member(void *context, const char *name, struct bytes bytes, stru
 	if (!object_open(&object, bytes))
 		return true;
 	definitions_add(&catalogue->definitions, &object, false);
+
+	const struct origin *origin = origins_take(
+		&catalogue->origins, material_examine(&catalogue->input, name, &object));
 	ARRAY_PUSH(&catalogue->members,
-		   (struct catalogue_member){
-			   origins_take(&catalogue->origins,
-					material_examine(&catalogue->input, name, &object)),
-			   listing->keeps_code ? bytes : (struct bytes){ 0 },
-			   catalogue->definitions.count });
+		   (struct catalogue_member){ origin, origin->member,
+					      listing->keeps_code ? bytes : (struct bytes){ 0 },
+					      catalogue->definitions.count });
 	return true;
 }
 

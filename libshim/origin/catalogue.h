@@ -18,7 +18,8 @@ struct definitions {
 };
 
 struct catalogue_member {
-	struct origin *origin;
+	const struct origin *origin;
+	const char *name;   /* the origin's, which is out of the cache by the end of the link */
 	struct bytes bytes; /* empty unless the code was kept */
 	size_t definitions_end;
 };

@@ -25,14 +25,18 @@ static void judge_batches(void *context, unsigned worker)
 	struct job *job = context;
 	const struct program *program = &job->analysis->program;
 	const size_t count = program->list.functions.count;
+	struct judgement *judgements = job->analysis->judgements;
+	/* Side by side in the job, two threads' walks would fight for a cache line. */
+	struct walk walk = { 0 };
 
 	for (size_t first;
 	     (first = atomic_fetch_add(&job->next_function, FUNCTIONS_PER_BATCH)) < count;) {
 		for (size_t i = first; i < count && i < first + FUNCTIONS_PER_BATCH; i++)
-			job->analysis->judgements[i] = judge_function(
-				&job->walks[worker], program, &program->list.functions.items[i],
-				(struct side_entries){ 0 });
+			judgements[i] =
+				judge_function(&walk, program, &program->list.functions.items[i],
+					       (struct side_entries){ 0 });
 	}
+	job->walks[worker] = walk;
 }
 
 struct side_entries analysis_entries_into(const struct analysis *analysis,

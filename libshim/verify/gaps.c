@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
+#include "verify/call_marks.h"
 #include "verify/judge.h"
 #include "verify/startup.h"
 #include "verify/sweep.h"
 
 enum {
-	WORD_BITS = 64,
 	NEAR = 4096,
 	NEAR_COUNT = 16384,
 	PREFETCH_DISTANCE = 8,
@@ -19,14 +19,27 @@ enum {
 struct gap {
 	uint64_t address;
 	uint64_t end;
-	uint64_t first_bit; /* in `called` */
-	bool has_rows;      /* an FDE reaches into it */
+	bool has_rows; /* an FDE reaches into it */
+};
+
+/*
+ * Code after data belongs to no function until the calls are known. It is read once, for its own
+ * calls, and this keeps what that showed of each function in it.
+ */
+struct glimpse {
+	uint64_t address;
+	uint64_t horizon; /* see `struct sweep` */
+	uint32_t size;
+	uint32_t flags;
 };
 
 struct filler {
 	struct program *program;
 	ARRAY_OF(struct gap) gaps;
-	uint64_t *called; /* a bit for each byte of code, set where a call leads */
+	struct call_marks called;
+	ARRAY_OF(struct glimpse) glimpses;
+	size_t next_glimpse;
+	bool knows_calls; /* all code has been read once */
 	struct sweeper sweeper;
 	struct walk walk;
 	struct functions found;
@@ -34,19 +47,13 @@ struct filler {
 	unsigned found_kinds;   /* of the events in them */
 };
 
-static uint64_t bit_of(const struct code_range *range, uint64_t address)
-{
-	return range->size_before + (address - range->address);
-}
-
 static bool has_rows(const struct program *program, uint64_t start, uint64_t end)
 {
 	return eh_frame_find(&program->unwind, start) ||
 	       COUNT_BELOW(&program->unwind.fdes, start) != COUNT_BELOW(&program->unwind.fdes, end);
 }
 
-static void add_gap(struct filler *filler, const struct code_range *range, uint64_t start,
-		    uint64_t end)
+static void add_gap(struct filler *filler, uint64_t start, uint64_t end)
 {
 	const struct function_list *list = &filler->program->list;
 
@@ -59,7 +66,7 @@ static void add_gap(struct filler *filler, const struct code_range *range, uint6
 					      : end;
 		if (sweep_skip_filler(filler->program, start, stop) < stop)
 			ARRAY_PUSH(&filler->gaps,
-				   (struct gap){ start, stop, bit_of(range, start),
+				   (struct gap){ start, stop,
 						 has_rows(filler->program, start, stop) });
 		if (stop == end)
 			break;
@@ -86,10 +93,10 @@ static void find_gaps(struct filler *filler)
 				__builtin_prefetch(
 					range->bytes.data +
 					(function[PREFETCH_DISTANCE].address - 1 - range->address));
-			add_gap(filler, range, start, function->address);
+			add_gap(filler, start, function->address);
 			start = function_end(function);
 		}
-		add_gap(filler, range, start, code_range_end(range));
+		add_gap(filler, start, code_range_end(range));
 	}
 }
 
@@ -154,50 +161,59 @@ static uint64_t next_sure_start(const struct function_list *list, size_t index, 
 	return label_address(list, index, limit);
 }
 
-/* The first address from `start` on that a call leads to, or `limit`. */
-static uint64_t next_called(const struct filler *filler, struct gap gap, uint64_t start,
-			    uint64_t limit)
-{
-	while (start < limit) {
-		const uint64_t bit = gap.first_bit + (start - gap.address);
-		const uint64_t word = filler->called[bit / WORD_BITS] >> bit % WORD_BITS;
-
-		if (word != 0) {
-			start += (unsigned)__builtin_ctzll(word);
-			return start < limit ? start : limit;
-		}
-		start += WORD_BITS - bit % WORD_BITS;
-	}
-	return limit;
-}
-
-static void mark_called(struct filler *filler, uint64_t target)
-{
-	const struct code_range *range = code_map_find(&filler->program->code, target);
-
-	if (!range || (target & (filler->program->decoder->alignment - 1U)))
-		return;
-
-	const uint64_t bit = bit_of(range, target);
-	filler->called[bit / WORD_BITS] |= UINT64_C(1) << bit % WORD_BITS;
-}
-
 /* Data that happens to decode as a call must not cut a function in two. */
 static void take_calls(struct filler *filler, bool is_code, uint64_t end)
 {
 	if (!is_code)
 		filler->believed_from = end + BELIEVABLE_SIZE;
-	for (size_t i = 0; end > filler->believed_from && i < filler->sweeper.calls.count; i++)
-		mark_called(filler, filler->sweeper.calls.items[i]);
+	if (end > filler->believed_from)
+		call_marks_add(&filler->called, filler->sweeper.calls.items,
+			       filler->sweeper.calls.count);
 	filler->sweeper.calls.count = 0;
 }
 
+static void judge_swept(struct filler *filler, struct function *function)
+{
+	if (sweep_copy_scan(&filler->sweeper, function, &filler->walk.scan))
+		judge_in_passing(&filler->walk, filler->program, function);
+}
+
+static void add_glimpse(struct filler *filler, uint64_t start, struct sweep sweep)
+{
+	struct function function = { .address = start, .size = (uint32_t)(sweep.end - start) };
+
+	judge_swept(filler, &function);
+	ARRAY_PUSH(&filler->glimpses,
+		   (struct glimpse){ start, sweep.horizon, function.size, function.flags });
+}
+
+/* Returns whether a glimpse shows all that a sweep up to `limit` would. */
+static bool use_glimpse(struct filler *filler, struct function *function, uint64_t limit)
+{
+	if (!filler->knows_calls || function->name || function->fde)
+		return false;
+	for (; filler->next_glimpse < filler->glimpses.count; filler->next_glimpse++) {
+		const struct glimpse *glimpse = &filler->glimpses.items[filler->next_glimpse];
+
+		if (glimpse->address < function->address)
+			continue;
+		if (glimpse->address > function->address || glimpse->horizon >= limit)
+			break;
+		function->size = glimpse->size;
+		function->flags |= glimpse->flags;
+		return true;
+	}
+	return false;
+}
+
 /* For code whose functions need not be told apart: those in the tables, and what follows data. */
-static void read_calls(struct filler *filler, uint64_t start, uint64_t end)
+static void read_calls(struct filler *filler, uint64_t start, uint64_t end, bool keeps_glimpses)
 {
 	while ((start = sweep_skip_filler(filler->program, start, end)) < end) {
 		const struct sweep sweep = sweep_function(&filler->sweeper, start, end, end);
 
+		if (keeps_glimpses && sweep.horizon < end && sweep.end > filler->believed_from)
+			add_glimpse(filler, start, sweep);
 		start = sweep.end + !sweep.is_code;
 		take_calls(filler, sweep.is_code, start);
 	}
@@ -239,9 +255,9 @@ static void measure(struct filler *filler, struct function *function, uint64_t l
 	function->flags |= function->fde ? FUNCTION_MID_FRAME : 0;
 	take_calls(filler, sweep.is_code, sweep.end);
 	if (!sweep.is_code)
-		read_calls(filler, sweep.end, end);
-	else if (sweep_copy_scan(&filler->sweeper, function, &filler->walk.scan))
-		judge_in_passing(&filler->walk, program, function);
+		read_calls(filler, sweep.end, end, !filler->knows_calls);
+	else
+		judge_swept(filler, function);
 	if (!(function->flags & FUNCTION_CRTSTUFF))
 		filler->found_kinds |= sweep.kinds;
 }
@@ -255,14 +271,13 @@ static bool is_type_hash(const struct program *program, const struct function *f
 	       (function->flags & (FUNCTION_STRAY_BYTES | FUNCTION_RUNS_ON));
 }
 
-/* Adds the functions from `start` to `end` in the gap. Calls split them only if `heed_calls`. */
-static void split(struct filler *filler, struct gap gap, uint64_t start, uint64_t end,
-		  bool heed_calls)
+/* Adds the functions from `start` to `end` in the gap. Calls split them once they are known. */
+static void split(struct filler *filler, struct gap gap, uint64_t start, uint64_t end)
 {
 	const struct function_list *list = &filler->program->list;
 	size_t label = COUNT_BELOW(&list->labels, start);
 	uint64_t sure_start = start;
-	uint64_t called = heed_calls ? next_called(filler, gap, start, end) : end;
+	uint64_t called = filler->knows_calls ? call_marks_next(&filler->called, start, end) : end;
 
 	for (;;) {
 		while (label_address(list, label, end) < start)
@@ -277,14 +292,15 @@ static void split(struct filler *filler, struct gap gap, uint64_t start, uint64_
 			function = list->labels.items[label++];
 		if (called == start) {
 			function.flags |= FUNCTION_CALLED;
-			called = next_called(filler, gap, start + 1, end);
+			called = call_marks_next(&filler->called, start + 1, end);
 		}
 		if (sure_start <= start)
 			sure_start = next_sure_start(list, label, end);
 
 		const uint64_t limit = called < sure_start ? called : sure_start;
 		function.fde = gap.has_rows ? eh_frame_find(&filler->program->unwind, start) : NULL;
-		measure(filler, &function, limit, end);
+		if (!use_glimpse(filler, &function, limit))
+			measure(filler, &function, limit, end);
 		if (!is_type_hash(filler->program, &function, limit))
 			ARRAY_PUSH(&filler->found, function);
 		start = function_end(&function);
@@ -327,19 +343,18 @@ static void read_calls_of_known_functions(struct filler *filler)
 	for (size_t i = 0; i < known->count; i++) {
 		filler->believed_from = 0;
 		if (may_call_into_gap(filler, &known->items[i], near_gap))
-			read_calls(filler, known->items[i].address, function_end(&known->items[i]));
+			read_calls(filler, known->items[i].address, function_end(&known->items[i]),
+				   false);
 	}
 }
 
 /* Finds the functions without the calls' help, and notes the calls in them. */
 static void read_gaps(struct filler *filler)
 {
-	filler->called = memory_new(filler->program->code.total_size / WORD_BITS + 1,
-				    sizeof(*filler->called));
 	for (size_t i = 0; i < filler->gaps.count; i++) {
 		const struct gap gap = filler->gaps.items[i];
 
-		split(filler, gap, gap.address, gap.end, false);
+		split(filler, gap, gap.address, gap.end);
 	}
 }
 
@@ -376,6 +391,7 @@ static void split_at_calls(struct filler *filler)
 	const size_t count = kept.count;
 	uint64_t previous = 0;
 
+	filler->knows_calls = true;
 	filler->found = (struct functions){ 0 };
 	kept.count = 0;
 	for (size_t i = 0, gap_index = 0; i < count; i++) {
@@ -391,24 +407,26 @@ static void split_at_calls(struct filler *filler)
 					     : gap.end;
 		const uint64_t start =
 			i > 0 && previous >= gap.address ? function.address : gap.address;
-		uint64_t called = next_called(filler, gap, start, end);
+		uint64_t called = call_marks_next(&filler->called, start, end);
 
 		previous = function.address;
 		if (called == function.address && !(function.flags & FUNCTION_STRAY_BYTES)) {
 			function.flags |= FUNCTION_CALLED;
-			called = next_called(filler, gap, called + 1, end);
+			called = call_marks_next(&filler->called, called + 1, end);
 		}
 		if (called == end)
 			kept.items[kept.count++] = function;
 		else
-			split(filler, gap, start, end, true);
+			split(filler, gap, start, end);
 	}
 	merge(&filler->found, &kept);
 }
 
 void gaps_fill(struct program *program)
 {
-	struct filler filler = { .program = program, .sweeper.program = program };
+	struct filler filler = { .program = program,
+				 .called.program = program,
+				 .sweeper.program = program };
 
 	find_gaps(&filler);
 	add_startup_functions(&filler);
@@ -418,7 +436,8 @@ void gaps_fill(struct program *program)
 		read_calls_of_known_functions(&filler);
 		split_at_calls(&filler);
 	}
-	free(filler.called);
+	call_marks_clear(&filler.called);
+	free(filler.glimpses.items);
 	merge(&program->list.functions, &filler.found);
 	judge_confirm_in_passing(&filler.walk, program);
 	free(filler.gaps.items);

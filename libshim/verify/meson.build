@@ -12,6 +12,7 @@ libshim_sources += files(
   'arch/x86_64_lengths.c',
   'arch/x86_64_opcodes.c',
   'arch/x86_64_scan.c',
+  'call_marks.c',
   'construction.c',
   'conventions.c',
   'decoder.c',

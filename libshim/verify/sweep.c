@@ -41,8 +41,13 @@ uint64_t sweep_skip_filler(const struct program *program, uint64_t start, uint64
 
 	struct bytes code = bytes_slice(code_map_bytes(&program->code, start), 0, limit - start);
 	for (size_t length; code.size != 0 && (length = filler_length(program->decoder, code)) != 0;
-	     start += length)
+	     start += length) {
+		/* Fillers of one byte come in runs. */
+		for (const bool is_byte = length == 1;
+		     is_byte && length < code.size && code.data[length] == code.data[0];)
+			length++;
 		code = bytes_from(code, length);
+	}
 	return start;
 }
 
@@ -159,9 +164,12 @@ static void pass_plain_events(struct sweeper *sweeper, struct extent *extent)
 	const struct scan *scan = &sweeper->scan;
 	const uint64_t limit = extent->limit - scan->address;
 	uint64_t furthest = 0;
+	unsigned kinds = 0;
 	size_t next = sweeper->next_event;
 
-	for (; extent->pool_end == 0 && next + EVENTS_AHEAD <= scan->events.count; next++) {
+	if (extent->pool_end != 0)
+		return;
+	for (; next + EVENTS_AHEAD <= scan->events.count; next++) {
 		const struct event *event = &scan->events.items[next];
 		const uint64_t target = event->target & -(uint64_t)(event->kind & EVENT_BRANCH);
 
@@ -169,8 +177,9 @@ static void pass_plain_events(struct sweeper *sweeper, struct extent *extent)
 		    event_end(event) > limit || target >= limit)
 			break;
 		furthest = target > furthest ? target : furthest;
-		extent->kinds |= event->kind;
+		kinds |= event->kind;
 	}
+	extent->kinds |= kinds;
 	sweeper->next_event = next;
 	if (furthest != 0 && scan->address + furthest > extent->furthest_target)
 		extent->furthest_target = scan->address + furthest;
@@ -261,6 +270,15 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	       !((is_call || extent->has_switch) && may_be_block(sweeper));
 }
 
+/* The function ends at `end`, and nothing further on was taken for a part of it. */
+static struct sweep ended_at(const struct extent *extent, uint64_t end)
+{
+	const uint64_t named = extent->furthest_target > extent->pool_end ? extent->furthest_target
+									  : extent->pool_end;
+
+	return (struct sweep){ end, true, false, extent->kinds, named > end ? named : end };
+}
+
 struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit,
 			    uint64_t end_of_code)
 {
@@ -284,26 +302,26 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 			 */
 			if (here > start &&
 			    sweep_skip_filler(sweeper->program, here, limit) == limit)
-				return (struct sweep){ here, true, false, extent.kinds };
+				return (struct sweep){ here, true, false, extent.kinds, limit };
 
 			const bool is_code = extent.possible_end > start;
 			sweeper->calls.count = extent.believed_calls;
 			return (struct sweep){ is_code ? extent.possible_end : here, is_code, false,
-					       extent.kinds };
+					       extent.kinds, limit };
 		}
 		/* A function whose body cannot be reached is only a prologue. */
 		if ((event->kind & EVENT_FRAME) && extent.possible_end == start &&
 		    has_prologue_ahead(sweeper))
-			return (struct sweep){ here + event->length, true, false, extent.kinds };
+			return ended_at(&extent, here + event->length);
 		if ((event->kind & (EVENTS_ENDING | EVENTS_CALLING)) &&
 		    ends_at(sweeper, &extent, here + event->length, event->kind & EVENTS_CALLING))
-			return (struct sweep){ extent.possible_end, true, false, extent.kinds };
+			return ended_at(&extent, extent.possible_end);
 		pass_plain_events(sweeper, &extent);
 	}
 	if (sweep_skip_filler(sweeper->program, extent.possible_end, limit) == limit &&
 	    extent.possible_end > start)
-		return (struct sweep){ limit, true, false, extent.kinds };
-	return (struct sweep){ limit, true, true, extent.kinds };
+		return (struct sweep){ limit, true, false, extent.kinds, limit };
+	return (struct sweep){ limit, true, true, extent.kinds, limit };
 }
 
 static bool is_between_instructions(const struct scan *scan, uint32_t offset)

@@ -16,8 +16,9 @@ struct sweeper {
 struct sweep {
 	uint64_t end; /* of the function that starts here; or of what was read, if it is none */
 	bool is_code;
-	bool runs_on;   /* it reaches the limit, and may go on from there */
-	unsigned kinds; /* of its events */
+	bool runs_on;     /* it reaches the limit, and may go on from there */
+	unsigned kinds;   /* of its events */
+	uint64_t horizon; /* any lower limit that is above this would give the same sweep */
 };
 
 /*
