@@ -298,3 +298,34 @@ case entered_past_its_prologue, violation, call-without-frame
 .Lpast_prologue:
 	call outside; pop %rbp; ret
 end
+case calls_code_that_follows_data, framed
+	push %rbp; mov %rsp, %rbp; call first_after_data; call broken_after_data
+	call jumps_far_after_data; call framed_after_data; call last_after_data; pop %rbp; ret
+end
+adjacent
+label data_before_code, unknown, no-function
+	.fill 32, 1, 0xd6
+adjacent
+case first_after_data, leaf
+	.fill 40, 2, 0xc0ff; ret
+end
+adjacent
+case broken_after_data, violation, call-without-frame
+	push %rax; fault; call outside; pop %rax; ret
+end
+adjacent
+case jumps_far_after_data, leaf
+	jmp last_after_data
+end
+adjacent
+case uncalled_after_a_far_jump, leaf
+	inc %eax; ret; .p2align 4, 0xcc
+end
+adjacent
+case framed_after_data, framed
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+end
+adjacent
+case last_after_data, leaf
+	ret
+end
