@@ -7,6 +7,10 @@
 #include "elf/landmarks.h"
 #include "elf/unwind_rows.h"
 
+enum {
+	SPARE_FUNCTIONS = 256
+};
+
 /* Sections that the linker fills. Each counts as one function. */
 static const struct {
 	const char *name;
@@ -189,9 +193,10 @@ bool function_list_read(struct function_list *list, const struct image *image,
 	*list = (struct function_list){ 0 };
 	if (!landmarks_read(list, image, code, exports, error))
 		return false;
+	/* A few functions have no FDE, and would have all the others copied. */
 	ARRAY_RESERVE(&list->functions,
 		      (unwind->fdes.count ? unwind->fdes.count : list->labels.count) +
-			      code->ranges.count);
+			      code->ranges.count + SPARE_FUNCTIONS);
 	for (size_t i = 0; i < code->ranges.count; i++)
 		merge_range(&merge, &code->ranges.items[i],
 			    linker_section_flag(image, &code->ranges.items[i]));

@@ -5,7 +5,7 @@
 #include "origin/signs.h"
 
 enum {
-	SYMBOLS_WORTH_A_THREAD = 20000,
+	SYMBOLS_WORTH_A_THREAD = 1000,
 };
 
 struct verifying {

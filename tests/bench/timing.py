@@ -33,8 +33,26 @@ def run_once(command):
     return Cost(1000 * (usage.ru_utime + usage.ru_stime), 1000 * wall)
 
 
+def take_turns(rounds, commands):
+    """For each command, its cost in each round."""
+    return list(zip(*([run_once(command) for command in commands] for _ in range(rounds))))
+
+
+def median(costs):
+    return Cost(statistics.median(cost.cpu for cost in costs),
+                statistics.median(cost.wall for cost in costs))
+
+
 def measure(rounds, *commands):
     """The median cost of each command."""
-    costs = [[run_once(command) for command in commands] for _ in range(rounds)]
-    return [Cost(statistics.median(cost.cpu for cost in column),
-                 statistics.median(cost.wall for cost in column)) for column in zip(*costs)]
+    return [median(costs) for costs in take_turns(rounds, commands)]
+
+
+def measure_added(rounds, *commands):
+    """The median cost of the first command, then the median of what each other adds in a round.
+
+    A shared host changes its speed by more than is added, but seldom within one round.
+    """
+    bare, *others = take_turns(rounds, commands)
+    return [median(bare), *(median([Cost(cost.cpu - base.cpu, cost.wall - base.wall)
+                                    for cost, base in zip(costs, bare)]) for costs in others)]
