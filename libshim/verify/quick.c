@@ -42,8 +42,8 @@ static bool scan_function(struct walk *walk, bool starts_in_frame)
 	scan_start(scan, subject->program, subject->function->address, subject->code);
 	for (uint32_t amount = FIRST_SCAN; scan_more(scan, subject->program, amount);
 	     amount = scan->seen & EVENT_FRAME ? LATER_SCAN : scan->offset) {
-		if ((scan->seen & (EVENT_OTHER | EVENT_INVALID)) ||
-		    (!starts_in_frame && (scan->seen & EVENTS_CALLING) &&
+		if ((scan->seen & EVENT_INVALID) ||
+		    (!starts_in_frame && (scan->seen & (EVENTS_CALLING | EVENT_OTHER)) &&
 		     !(scan->seen & EVENT_FRAME)))
 			return false;
 	}
@@ -291,11 +291,43 @@ static bool has_only_framed_cases(const struct shape *shape)
 	return true;
 }
 
+/*
+ * A variable-length array sets the stack pointer from a register or from memory. That is no switch
+ * of stacks if a call or a jump in the body comes next.
+ */
+static bool only_resizes_frame(const struct shape *shape, const struct event *event)
+{
+	const struct decoder *decoder = shape->subject->decoder;
+	const struct event *next = event + 1;
+	struct instruction instruction;
+
+	if (event->kind != EVENT_OTHER ||
+	    (*scan_place(shape->scan, event->offset) & PLACES_OUTSIDE_BODY))
+		return false;
+	decoder->decode(bytes_from(shape->scan->code, event->offset), &instruction);
+	return instruction.effect_count == 1 && instruction.scrambled == 0 &&
+	       instruction.effects[0].reg == decoder->stack_register &&
+	       next < shape->events + shape->count &&
+	       ((next->kind & EVENTS_CALLING) ||
+		((next->kind & (EVENT_BRANCH | EVENT_JUMP)) && is_inside(shape, next)));
+}
+
+static bool has_only_plain_writes(const struct shape *shape)
+{
+	for (size_t i = 0; (shape->scan->seen & EVENT_OTHER) && i < shape->count; i++) {
+		if ((shape->events[i].kind & EVENT_OTHER) &&
+		    !only_resizes_frame(shape, &shape->events[i]))
+			return false;
+	}
+	return true;
+}
+
 static bool has_plain_body(const struct shape *shape)
 {
 	unsigned kinds = 0;
 
-	return stays_in_body(shape, true, &kinds) && !(kinds & (EVENT_RETURN | EVENT_FRAME)) &&
+	return has_only_plain_writes(shape) && stays_in_body(shape, true, &kinds) &&
+	       !(kinds & (EVENT_RETURN | EVENT_FRAME)) &&
 	       (!shape->may_switch_outside || (kinds & EVENT_INDIRECT_JUMP) ||
 		has_only_framed_cases(shape));
 }
@@ -312,7 +344,8 @@ static enum verdict verdict_of_scan(struct walk *walk, struct shape shape)
 	shape.budget = MOST_PASSES * (int64_t)walk->subject.code.size;
 	walk->offsets.count = 0;
 	/* With no call and no write of the frame register, only where it jumps can matter. */
-	if (!shape.has_body && !(kinds & (EVENTS_CALLING | EVENT_FRAME | EVENT_RESTORE)))
+	if (!shape.has_body &&
+	    !(kinds & (EVENTS_CALLING | EVENT_FRAME | EVENT_RESTORE | EVENT_OTHER)))
 		return stays_in_body(&shape, kinds & EVENT_STACK, &kinds) ? VERDICT_LEAF
 									  : VERDICT_UNKNOWN;
 	if (shape.has_body ? !follow_epilogues(&shape) ||
@@ -348,7 +381,7 @@ enum verdict quick_verdict_alone(struct walk *walk)
 
 	/* How one with a name starts depends on the calls to it, which are not all known yet. */
 	if (function->name || (function->flags & FUNCTION_RUNS_ON) ||
-	    (walk->scan.seen & (EVENT_OTHER | EVENT_INVALID)))
+	    (walk->scan.seen & EVENT_INVALID))
 		return VERDICT_UNKNOWN;
 	return verdict_of_scan(walk, (struct shape){ .knows_other_functions = false });
 }

@@ -329,3 +329,9 @@ adjacent
 case last_after_data, leaf
 	ret
 end
+case rounds_the_frame_register, violation, bad-frame
+	push %rbp; mov %rsp, %rbp; fault; and $-32, %rbp; call outside; leave; ret
+end
+case loads_the_frame_register_before_a_call, violation, clobbered
+	push %rbp; mov %rsp, %rbp; fault; mov (%rdi), %rbp; call outside; leave; ret
+end

@@ -277,3 +277,14 @@ label its_epilogue, nothing
 	pop %rbp; ret
 	.p2align 4, 0xcc
 end
+case frees_an_array_and_goes_on, framed
+	push %rbp; mov %rsp, %rbp; and $-32, %rsp; mov %rsp, %rbx; sub %rdi, %rsp; call outside
+	mov %rbx, %rsp; call outside; leave; ret
+end
+case leaves_a_frame_on_another_stack, exempt, context-switch
+	push %rbp; mov %rsp, %rbp; call outside; mov (%rdi), %rsp; pop %rbp; jmp *%rsi
+end
+case changes_stacks_after_its_epilogue, framed
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; mov (%rdi), %rsp; jmp 1f
+1:	ret
+end
