@@ -55,12 +55,14 @@ static bool judge(struct link_check *check, struct evidence *evidence, const str
 		return false;
 	if (config_flag(config, SETTING_SFRAME))
 		check_sframe(check, evidence);
+	evidence->may_improve = true;
 	assess_search(check, evidence, config);
 	for (enum effort effort = 0; effort < EFFORT_COUNT && check->assessment.wants_origins;
 	     effort++) {
 		if (!verified_file_read_names(output, error) ||
 		    !origin_find(&check->search, effort, error))
 			return false;
+		evidence->may_improve = effort + 1 < EFFORT_COUNT;
 		assess_search(check, evidence, config);
 	}
 	assessment_mark_exempt_problems(&check->assessment, &check->problems);

@@ -62,6 +62,15 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 	return memory_resize(items, *capacity, item_size);
 }
 
+static char *allocate_in_huge_pages(size_t size)
+{
+	char *block = memory_resize(NULL, size, 1);
+	const size_t in_page = (uintptr_t)block % (size_t)getpagesize();
+
+	madvise(block - in_page, in_page + size, MADV_HUGEPAGE);
+	return block;
+}
+
 void memory_expect(size_t size)
 {
 	size = size < MOST_EXPECTED ? size : MOST_EXPECTED;
@@ -73,6 +82,7 @@ void memory_expect(size_t size)
 	mallopt(M_TRIM_THRESHOLD, 2 * MOST_EXPECTED);
 #endif
 
-	AUTO_FREE char *block = memory_resize(NULL, size, 1);
-	madvise(block + -(uintptr_t)block % HUGE_PAGE, size - HUGE_PAGE, MADV_HUGEPAGE);
+	/* In halves, because mimalloc does not cut a block of more than 16 MB into smaller ones. */
+	AUTO_FREE char *first = allocate_in_huge_pages(size / 2);
+	free(allocate_in_huge_pages(size / 2));
 }

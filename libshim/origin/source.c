@@ -41,10 +41,11 @@ enum cc_role source_by_name(const struct origin *origin)
 	AUTO_FREE char *directory = build_directory_of(origin);
 
 	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
-		AUTO_FREE char *source = text_format("%s/%s%s", directory, stem, *ending);
+		AUTO_FREE char *source = origin->place == PLACE_BUILD
+						 ? text_format("%s/%s%s", directory, stem, *ending)
+						 : NULL;
 
-		if (text_ends_with(stem, *ending) ||
-		    (origin->place == PLACE_BUILD && access(source, F_OK) == 0))
+		if (text_ends_with(stem, *ending) || (source && access(source, F_OK) == 0))
 			return CC_ASSEMBLY;
 	}
 	return cc_input_classify(stem, NULL);

@@ -270,6 +270,8 @@ void assess(const struct evidence *evidence, const struct config *config,
 
 		if (verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
 			add_ruling(&assessor, rule_on_finding(&assessor, i));
+		if (assessment->wants_origins && evidence->may_improve)
+			return;
 	}
 	for (size_t i = 0; evidence->problems && i < evidence->problems->count; i++)
 		add_ruling(&assessor, rule_on_problem(&assessor, &evidence->problems->items[i]));

@@ -28,6 +28,7 @@ struct evidence {
 	const struct verification *verification; /* NULL if it has no verdicts */
 	const struct aliases *aliases;
 	const struct origins *origins; /* NULL until they are looked for */
+	bool may_improve; /* if origins are wanted, they follow, so the rest need not be assessed */
 	bool is_stripped;
 	bool is_in_build_log;            /* as the output of a link that accepted it */
 	const struct problems *problems; /* or NULL */
