@@ -118,11 +118,14 @@ static bool is_same_origin(const struct origin *a, const struct origin *b)
 static size_t find_groups(const struct ruling_list *rulings, struct group *groups, size_t most)
 {
 	size_t count = 0;
+	size_t index = 0;
 
 	for (size_t i = 0; i < rulings->count; i++) {
 		const struct ruling *ruling = rulings->items[i];
-		size_t index = 0;
 
+		/* An object's functions mostly follow each other. */
+		if (i != 0 && ruling->origin != rulings->items[i - 1]->origin)
+			index = 0;
 		while (index < count && !is_same_origin(groups[index].origin, ruling->origin))
 			index++;
 		if (index == most)

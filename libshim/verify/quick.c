@@ -15,7 +15,7 @@ enum place {
 
 enum {
 	/* Enough to see that a function has no frame, which is all that is read of it then. */
-	FIRST_SCAN = 32,
+	FIRST_SCAN = 64,
 	LATER_SCAN = 4096,
 	/* How often each byte may be gone over, which keeps this linear. */
 	MOST_PASSES = 4,
