@@ -236,6 +236,9 @@ static void take_plain_steps(struct machine *machine)
 {
 	const struct bytes program = machine->reader.bytes;
 	size_t at = machine->reader.offset;
+	/* Apart from the row, because to copy that just after a change would stall the processor. */
+	uint64_t address = machine->row.address;
+	int32_t cfa_offset = machine->row.cfa_offset;
 
 	while (program.size - at >= 3) {
 		const uint8_t *next = program.data + at;
@@ -248,10 +251,16 @@ static void take_plain_steps(struct machine *machine)
 		    next[1] != DW_CFA_def_cfa_offset || next[2] > INT8_MAX)
 			break;
 		ARRAY_PUSH(&machine->rows->rows, machine->row);
-		machine->row.address += (next[0] & PACKED_OPERAND) * machine->cie->code_factor;
-		machine->row.cfa_offset = next[2];
+
+		struct unwind_row *row = &machine->rows->rows.items[machine->rows->rows.count - 1];
+		row->address = address;
+		row->cfa_offset = cfa_offset;
+		address += (next[0] & PACKED_OPERAND) * machine->cie->code_factor;
+		cfa_offset = next[2];
 		at += 3;
 	}
+	machine->row.address = address;
+	machine->row.cfa_offset = cfa_offset;
 	while (at < program.size && program.data[at] == DW_CFA_nop)
 		at++;
 	machine->reader.offset = at;

@@ -16,7 +16,9 @@ enum {
 	X86_CALL_SIZE = 5,
 	X86_INDIRECT = 0xff,
 	X86_STACK_ALIGNMENT = 16,
-	FINDINGS_FOR_A_TASK = 4096,
+	NEAR_FDES = 8,
+	FINDINGS_FOR_A_WORKER = 4096,
+	FINDINGS_FOR_A_TASK = 1024,
 };
 
 /* By their numbers in DWARF. */
@@ -166,10 +168,23 @@ static unsigned signs_of_x86_saves(struct sign_reader *reader, const struct find
 		       : SIGN_OTHER_HABITS;
 }
 
+/* Where violations are many, each mostly has an FDE soon after that of the last. */
+static const struct fde *find_fde(const struct sign_reader *reader, uint64_t address)
+{
+	const struct fde *fdes = reader->unwind->fdes.items;
+	const size_t last = reader->rows.fde ? (size_t)(reader->rows.fde - fdes) : 0;
+
+	for (size_t i = last; i < last + NEAR_FDES && i + 1 < reader->unwind->fdes.count; i++) {
+		if (address - fdes[i].address < fdes[i].size && address < fdes[i + 1].address)
+			return &fdes[i];
+	}
+	return eh_frame_find(reader->unwind, address);
+}
+
 static unsigned signs_of_rows(struct sign_reader *reader, const struct finding *finding,
 			      bool is_order_needed)
 {
-	const struct fde *fde = eh_frame_find(reader->unwind, finding->at);
+	const struct fde *fde = find_fde(reader, finding->at);
 
 	if (!fde)
 		return SIGN_NO_FDE | (reader->unwind->fdes.count ? 0 : SIGN_NO_TABLE);
@@ -264,7 +279,7 @@ void signs_read(const struct verified_file *file, struct origins *origins)
 		first++;
 	if (first == count)
 		return;
-	workers_run(workers_choose(count / FINDINGS_FOR_A_TASK, 0), read_code, &search);
+	workers_run(workers_choose(count / FINDINGS_FOR_A_WORKER, 0), read_code, &search);
 	if (image_section_named(&file->image, ".debug_line"))
 		read_lines(&search);
 }
