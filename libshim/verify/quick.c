@@ -314,7 +314,12 @@ static bool only_resizes_frame(const struct shape *shape, const struct event *ev
 
 static bool has_only_plain_writes(const struct shape *shape)
 {
-	for (size_t i = 0; (shape->scan->seen & EVENT_OTHER) && i < shape->count; i++) {
+	if (!(shape->scan->seen & EVENT_OTHER))
+		return true;
+	/* With no size it may be several functions, which hints.c must tell apart. */
+	if (!(shape->subject->function->flags & FUNCTION_SIZED))
+		return false;
+	for (size_t i = 0; i < shape->count; i++) {
 		if ((shape->events[i].kind & EVENT_OTHER) &&
 		    !only_resizes_frame(shape, &shape->events[i]))
 			return false;
@@ -381,7 +386,7 @@ enum verdict quick_verdict_alone(struct walk *walk)
 
 	/* How one with a name starts depends on the calls to it, which are not all known yet. */
 	if (function->name || (function->flags & FUNCTION_RUNS_ON) ||
-	    (walk->scan.seen & EVENT_INVALID))
+	    (walk->scan.seen & (EVENT_OTHER | EVENT_INVALID)))
 		return VERDICT_UNKNOWN;
 	return verdict_of_scan(walk, (struct shape){ .knows_other_functions = false });
 }
