@@ -4,7 +4,7 @@
 #include "origin/link.h"
 #include "wrapper.h"
 
-/* `driver` is NULL for a linker's own line. */
+/* The wrapper's last act, so it leaves its memory to the kernel. `driver` is NULL for a linker. */
 bool wrapper_link(struct wrapper *wrapper, const struct rewrite *rewrite, const char *output,
 		  const struct cc_command *driver, struct error *error);
 

@@ -107,7 +107,7 @@ static void *run_worker(void *argument)
 
 	if (worker->number != 0)
 		TEMP_FAILURE_RETRY(sem_wait(&team->moved));
-	/* The second does not wait: just after a link, tasks that have ended still count as busy. */
+	/* For the second, a pause would take as long as its share of a small check. */
 	if (worker->number > 1 && team->workers.wait_for_idle && !wait_for_idle_processor(team))
 		return NULL;
 

@@ -236,7 +236,7 @@ static void take_plain_steps(struct machine *machine)
 {
 	const struct bytes program = machine->reader.bytes;
 	size_t at = machine->reader.offset;
-	/* Apart from the row, because to copy that just after a change would stall the processor. */
+	/* Apart from the row, since to copy it just after a change stalls the processor. */
 	uint64_t address = machine->row.address;
 	int32_t cfa_offset = machine->row.cfa_offset;
 

@@ -32,7 +32,7 @@ struct copies {
 /* One input file's share of the work, which one thread does. */
 struct task {
 	const struct matcher *matcher;
-	struct input_file file;
+	struct input_file file; /* borrowed from its catalogue, if it has one */
 	struct origins origins;
 	ARRAY_OF(struct claim) claims;
 	struct definitions definitions; /* of the object at hand */

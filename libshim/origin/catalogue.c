@@ -45,17 +45,29 @@ static bool add_member(void *context, const char *name, struct bytes bytes, stru
 	return true;
 }
 
+/* Other objects are examined only if they have a violation, since that may read more files. */
+static bool add_members(struct listing *listing)
+{
+	AUTO(error_clear) struct error ignored = { 0 };
+	const struct input_file *input = &listing->catalogue->input;
+	struct mapped_file *file = &listing->catalogue->file;
+	const bool is_object = input->place == PLACE_TOOLCHAIN && text_ends_with(input->path, ".o");
+
+	if (!(is_object || text_ends_with(input->path, ".a")) ||
+	    !mapped_file_open(file, input->path, &ignored))
+		return false;
+	if (is_object)
+		return add_member(listing, NULL, file->bytes, &ignored);
+	return bytes_start_with(file->bytes, ARMAG) &&
+	       archive_walk_unaligned(file->bytes, input->path, add_member, listing, &ignored);
+}
+
 void catalogue_open(struct catalogue *catalogue, const struct places *places, const char *path,
 		    bool keeps_code)
 {
-	AUTO(error_clear) struct error ignored = { 0 };
-	struct listing listing = { catalogue, keeps_code };
-
 	*catalogue = (struct catalogue){ 0 };
 	input_file_open(&catalogue->input, places, path);
-	if (!text_ends_with(path, ".a") || !mapped_file_open(&catalogue->file, path, &ignored) ||
-	    !bytes_start_with(catalogue->file.bytes, ARMAG) ||
-	    !archive_walk_unaligned(catalogue->file.bytes, path, add_member, &listing, &ignored))
+	if (!add_members(&(struct listing){ catalogue, keeps_code }))
 		catalogue->members.count = 0;
 	if (!keeps_code || catalogue->members.count == 0)
 		mapped_file_close(&catalogue->file);

@@ -19,7 +19,7 @@ struct definitions {
 
 struct catalogue_member {
 	const struct origin *origin;
-	const char *name;   /* the origin's, which is out of the cache by the end of the link */
+	const char *name;   /* the origin's, where reading it would be a cache miss */
 	struct bytes bytes; /* empty unless the code was kept */
 	size_t definitions_end;
 };
@@ -37,7 +37,7 @@ struct catalogue {
 void definitions_add(struct definitions *definitions, const struct object *object,
 		     bool ignores_sizes);
 
-/* It has no members for anything but an archive that holds its own. */
+/* Only archives that are not thin, and the toolchain's objects, get members. */
 void catalogue_open(struct catalogue *catalogue, const struct places *places, const char *path,
 		    bool keeps_code);
 void catalogue_close(struct catalogue *catalogue);

@@ -28,7 +28,8 @@ struct evidence {
 	const struct verification *verification; /* NULL if it has no verdicts */
 	const struct aliases *aliases;
 	const struct origins *origins; /* NULL until they are looked for */
-	bool may_improve; /* if origins are wanted, they follow, so the rest need not be assessed */
+	/* Better origins can be had. If they are wanted, only `wants_origins` is then valid. */
+	bool may_improve;
 	bool is_stripped;
 	bool is_in_build_log;            /* as the output of a link that accepted it */
 	const struct problems *problems; /* or NULL */

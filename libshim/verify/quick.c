@@ -9,13 +9,13 @@ enum place {
 	PLACE_PROLOGUE = PLACE_START << 2,
 	PLACE_LEAVING = PLACE_START << 3, /* on a path from an epilogue */
 	PLACE_PADDING = PLACE_START << 4,
-	PLACE_TARGET = PLACE_START << 5, /* of a jump in the body */
+	PLACE_TARGET = PLACE_START << 5, /* of a jump forward */
 	PLACES_OUTSIDE_BODY = PLACE_ENTERING | PLACE_PROLOGUE | PLACE_LEAVING | PLACE_PADDING,
 };
 
 enum {
 	/* Enough to see that a function has no frame, which is all that is read of it then. */
-	FIRST_SCAN = 64,
+	FIRST_SCAN = 32,
 	LATER_SCAN = 4096,
 	/* How often each byte may be gone over, which keeps this linear. */
 	MOST_PASSES = 4,
@@ -42,8 +42,8 @@ static bool scan_function(struct walk *walk, bool starts_in_frame)
 	scan_start(scan, subject->program, subject->function->address, subject->code);
 	for (uint32_t amount = FIRST_SCAN; scan_more(scan, subject->program, amount);
 	     amount = scan->seen & EVENT_FRAME ? LATER_SCAN : scan->offset) {
-		if ((scan->seen & EVENT_INVALID) ||
-		    (!starts_in_frame && (scan->seen & (EVENTS_CALLING | EVENT_OTHER)) &&
+		if ((scan->seen & (EVENT_OTHER | EVENT_INVALID)) ||
+		    (!starts_in_frame && (scan->seen & EVENTS_CALLING) &&
 		     !(scan->seen & EVENT_FRAME)))
 			return false;
 	}
@@ -123,11 +123,9 @@ static uint32_t pass_helper_call(const struct shape *shape, const struct event *
 		       : 0;
 }
 
-static bool take_jump(struct shape *shape, const struct event *event, enum place place)
+static bool take_jump(struct shape *shape, const struct event *event)
 {
-	if (event->kind & EVENT_INDIRECT_JUMP)
-		shape->may_switch_outside |=
-			place == PLACE_ENTERING || shape->subject->function->fde;
+	shape->may_switch_outside |= (event->kind & EVENT_INDIRECT_JUMP) != 0;
 	if (!(event->kind & (EVENT_BRANCH | EVENT_JUMP)))
 		return true;
 	if (!is_inside(shape, event))
@@ -161,7 +159,7 @@ static bool follow_outside(struct shape *shape, uint32_t offset, size_t index, e
 			return false;
 		if (!event)
 			break;
-		if (!take_jump(shape, event, place))
+		if (!take_jump(shape, event))
 			return false;
 		if (event->kind & EVENTS_ENDING)
 			return true;
@@ -272,8 +270,12 @@ static bool stays_in_body(const struct shape *shape, bool mid_frame, unsigned *k
 static bool has_only_framed_cases(const struct shape *shape)
 {
 	for (size_t i = 0; i < shape->count; i++) {
-		if ((shape->events[i].kind & EVENTS_DIRECT) && is_inside(shape, &shape->events[i]))
-			*scan_place(shape->scan, shape->events[i].target) |= PLACE_TARGET;
+		const struct event *event = &shape->events[i];
+
+		/* A jump back may be a loop with which such a case starts. */
+		if ((event->kind & EVENTS_DIRECT) && is_inside(shape, event) &&
+		    event->target > event->offset)
+			*scan_place(shape->scan, event->target) |= PLACE_TARGET;
 	}
 	for (size_t i = 0; i < shape->count; i++) {
 		const struct event *event = &shape->events[i];
@@ -291,48 +293,11 @@ static bool has_only_framed_cases(const struct shape *shape)
 	return true;
 }
 
-/*
- * A variable-length array sets the stack pointer from a register or from memory. That is no switch
- * of stacks if a call or a jump in the body comes next.
- */
-static bool only_resizes_frame(const struct shape *shape, const struct event *event)
-{
-	const struct decoder *decoder = shape->subject->decoder;
-	const struct event *next = event + 1;
-	struct instruction instruction;
-
-	if (event->kind != EVENT_OTHER ||
-	    (*scan_place(shape->scan, event->offset) & PLACES_OUTSIDE_BODY))
-		return false;
-	decoder->decode(bytes_from(shape->scan->code, event->offset), &instruction);
-	return instruction.effect_count == 1 && instruction.scrambled == 0 &&
-	       instruction.effects[0].reg == decoder->stack_register &&
-	       next < shape->events + shape->count &&
-	       ((next->kind & EVENTS_CALLING) ||
-		((next->kind & (EVENT_BRANCH | EVENT_JUMP)) && is_inside(shape, next)));
-}
-
-static bool has_only_plain_writes(const struct shape *shape)
-{
-	if (!(shape->scan->seen & EVENT_OTHER))
-		return true;
-	/* With no size it may be several functions, which hints.c must tell apart. */
-	if (!(shape->subject->function->flags & FUNCTION_SIZED))
-		return false;
-	for (size_t i = 0; i < shape->count; i++) {
-		if ((shape->events[i].kind & EVENT_OTHER) &&
-		    !only_resizes_frame(shape, &shape->events[i]))
-			return false;
-	}
-	return true;
-}
-
 static bool has_plain_body(const struct shape *shape)
 {
 	unsigned kinds = 0;
 
-	return has_only_plain_writes(shape) && stays_in_body(shape, true, &kinds) &&
-	       !(kinds & (EVENT_RETURN | EVENT_FRAME)) &&
+	return stays_in_body(shape, true, &kinds) && !(kinds & (EVENT_RETURN | EVENT_FRAME)) &&
 	       (!shape->may_switch_outside || (kinds & EVENT_INDIRECT_JUMP) ||
 		has_only_framed_cases(shape));
 }
@@ -349,8 +314,7 @@ static enum verdict verdict_of_scan(struct walk *walk, struct shape shape)
 	shape.budget = MOST_PASSES * (int64_t)walk->subject.code.size;
 	walk->offsets.count = 0;
 	/* With no call and no write of the frame register, only where it jumps can matter. */
-	if (!shape.has_body &&
-	    !(kinds & (EVENTS_CALLING | EVENT_FRAME | EVENT_RESTORE | EVENT_OTHER)))
+	if (!shape.has_body && !(kinds & (EVENTS_CALLING | EVENT_FRAME | EVENT_RESTORE)))
 		return stays_in_body(&shape, kinds & EVENT_STACK, &kinds) ? VERDICT_LEAF
 									  : VERDICT_UNKNOWN;
 	if (shape.has_body ? !follow_epilogues(&shape) ||

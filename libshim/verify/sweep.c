@@ -43,8 +43,9 @@ uint64_t sweep_skip_filler(const struct program *program, uint64_t start, uint64
 	for (size_t length; code.size != 0 && (length = filler_length(program->decoder, code)) != 0;
 	     start += length) {
 		/* Fillers of one byte come in runs. */
-		for (const bool is_byte = length == 1;
-		     is_byte && length < code.size && code.data[length] == code.data[0];)
+		const bool is_byte = length == 1;
+
+		while (is_byte && length < code.size && code.data[length] == code.data[0])
 			length++;
 		code = bytes_from(code, length);
 	}

@@ -47,7 +47,7 @@ void error(int status, int cause, const char *format, ...)
 		exit(status);
 }
 
-/* As POSIX asks, a file with no #! line is a shell script. After vfork(), only the stack is ours. */
+/* A file with no #! line is a shell script. After vfork(), only the stack may be used. */
 int __wrap_execvpe(char *file, char *const *argv, char *const *environment)
 {
 	static char shell[] = "/bin/sh";

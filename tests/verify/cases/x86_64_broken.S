@@ -335,3 +335,12 @@ end
 case loads_the_frame_register_before_a_call, violation, clobbered
 	push %rbp; mov %rsp, %rbp; fault; mov (%rdi), %rbp; call outside; leave; ret
 end
+case switches_after_its_epilogue, violation, call-without-frame
+	stripped framed
+	push %rbp; mov %rsp, %rbp; pop %rbp; jmp *%rsi
+	push %rax; fault; call outside; pop %rax; ret
+end
+case has_a_frameless_case_that_starts_with_a_loop, violation, call-without-frame
+	push %rbp; mov %rsp, %rbp; pop %rbp; jmp *%rsi
+1:	dec %edi; jnz 1b; push %rax; fault; call outside; pop %rax; ret
+end
