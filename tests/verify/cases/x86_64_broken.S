@@ -338,9 +338,9 @@ end
 case switches_after_its_epilogue, violation, call-without-frame
 	stripped framed
 	push %rbp; mov %rsp, %rbp; pop %rbp; jmp *%rsi
-	push %rax; fault; call outside; pop %rax; ret
+	push %rax; fault; call outside; ud2
 end
 case has_a_frameless_case_that_starts_with_a_loop, violation, call-without-frame
 	push %rbp; mov %rsp, %rbp; pop %rbp; jmp *%rsi
-1:	dec %edi; jnz 1b; push %rax; fault; call outside; pop %rax; ret
+1:	dec %edi; jnz 1b; push %rax; fault; call outside; ud2
 end
