@@ -1,5 +1,8 @@
-/* What the wrapper needs of glibc and musl lacks. The names with underscores are not our choice. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
+/*
+ * What the wrapper needs of glibc and musl lacks. The names with underscores are not our choice,
+ * and clang-tidy 14 overlooks va_start() in all but the first file that it is given.
+ */
+/* NOLINTBEGIN(bugprone-reserved-identifier,clang-analyzer-valist.Uninitialized) */
 #include <alloca.h>
 #include <err.h>
 #include <errno.h>
@@ -65,4 +68,4 @@ int __wrap_execvpe(char *file, char *const *argv, char *const *environment)
 	memcpy(words + 2, argv + 1, count * sizeof(*words));
 	return execve(shell, words, environment);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(bugprone-reserved-identifier,clang-analyzer-valist.Uninitialized) */
