@@ -83,6 +83,7 @@ void memory_expect(size_t size)
 #endif
 
 	/* In halves, because mimalloc does not cut a block of more than 16 MB into smaller ones. */
-	AUTO_FREE char *first = allocate_in_huge_pages(size / 2);
+	char *first = allocate_in_huge_pages(size / 2);
 	free(allocate_in_huge_pages(size / 2));
+	free(first);
 }
