@@ -32,7 +32,7 @@ struct copies {
 /* One input file's share of the work, which one thread does. */
 struct task {
 	const struct matcher *matcher;
-	struct input_file file; /* borrowed from its catalogue, if it has one */
+	const struct input_file *file; /* only while it is matched */
 	struct origins origins;
 	ARRAY_OF(struct claim) claims;
 	struct definitions definitions; /* of the object at hand */
@@ -118,9 +118,9 @@ static void add_claims(struct task *task, struct candidate *candidate)
 							      definition->is_global });
 	}
 	if (task->claims.count != first_claim && !candidate->origin)
-		candidate->origin = origins_take(
-			&task->origins,
-			material_examine(&task->file, candidate->member, &candidate->object));
+		candidate->origin =
+			origins_take(&task->origins, material_examine(task->file, candidate->member,
+								      &candidate->object));
 	for (size_t i = first_claim; i < task->claims.count; i++) {
 		task->claims.items[i].origin = candidate->origin;
 		task->claims.items[i].is_linked = is_linked;
@@ -132,7 +132,7 @@ static void match_object(void *context, const char *member, struct bytes bytes)
 	struct task *task = context;
 	struct candidate candidate = { .member = member };
 
-	task->has_lto = task->has_lto || input_file_holds_lto(&task->file, bytes);
+	task->has_lto = task->has_lto || input_file_holds_lto(task->file, bytes);
 	if (!object_open(&candidate.object, bytes))
 		return;
 	task->definitions.count = 0;
@@ -163,18 +163,17 @@ static void match_catalogue(struct task *task, const struct catalogue *catalogue
 static void match_file(struct task *task, const char *path, const struct catalogue *catalogue)
 {
 	const struct matcher *matcher = task->matcher;
+	AUTO(input_file_close) struct input_file own = { 0 };
 
-	if (catalogue)
-		task->file = catalogue->input;
-	else
-		input_file_open(&task->file, &matcher->search->inputs.places, path);
+	if (!catalogue)
+		input_file_open(&own, &matcher->search->inputs.places, path);
+	task->file = catalogue ? &catalogue->input : &own;
 	if (catalogue && catalogue->members.count && !matcher->index->ignores_sizes &&
 	    (!matcher->compares_code || catalogue->file.mapping))
 		match_catalogue(task, catalogue);
 	else
 		object_walk(path, match_object, task);
-	if (!catalogue)
-		input_file_close(&task->file);
+	task->file = NULL;
 }
 
 static void match_files(void *context, unsigned worker)
