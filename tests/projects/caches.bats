@@ -36,10 +36,7 @@ start_distccd() {
 		--port "$port" --jobs 2 --log-stderr --log-level info >"$BATS_TEST_TMPDIR/distccd" 2>&1 3>&- &
 	distccd=$!
 	export DISTCC_HOSTS=127.0.0.1:$port DISTCC_FALLBACK=0 DISTCC_SKIP_LOCAL_RETRY=1
-	until grep -q 'listening on' "$BATS_TEST_TMPDIR/distccd"; do
-		kill -0 "$distccd"
-		sleep 0.1
-	done
+	wait_for_server "$distccd" "$port"
 }
 
 remote_compiles() {

@@ -32,11 +32,21 @@ free_port() {
 	python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
+# usage: wait_for_server PID PORT. Fails if the process ends before it listens.
+wait_for_server() {
+	until (: <"/dev/tcp/127.0.0.1/$2") 2>/dev/null; do
+		kill -0 "$1" || return
+		sleep 0.05
+	done
+}
+
 # Meson starts an sccache wherever it finds one, and that must not be the user's.
 use_own_sccache() {
 	SCCACHE_SERVER_PORT=$(free_port)
 	export SCCACHE_SERVER_PORT SCCACHE_DIR=$XDG_CACHE_HOME/sccache SCCACHE_IDLE_TIMEOUT=120
-	sccache --start-server 3>&-
+	# Not by --start-server: a server that is up before that listens for it gives up.
+	SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 sccache </dev/null >&2 3>&- &
+	wait_for_server $! "$SCCACHE_SERVER_PORT"
 }
 
 stop_own_sccache() {
