@@ -48,6 +48,14 @@ void memory_expect(size_t size);
 						       (needed), sizeof(*(array)->items)))         \
 		 : (void)0)
 
+/* Gives back the room to grow. */
+#define ARRAY_TRIM(array)                                                                          \
+	((array)->count < (array)->capacity                                                        \
+		 ? (void)((array)->items = memory_resize((array)->items,                           \
+							 (array)->capacity = (array)->count,       \
+							 sizeof(*(array)->items)))                 \
+		 : (void)0)
+
 /* The item is evaluated after the array has moved, so it must not point into it. */
 #define ARRAY_PUSH(array, ...)                                                                     \
 	(ARRAY_RESERVE(array, (array)->count + 1),                                                 \

@@ -82,6 +82,7 @@ static void place_findings(struct mapper *mapper)
 	const struct verification *verification = &mapper->search->file->verification;
 	struct placed last = { 0 };
 
+	ARRAY_RESERVE(&mapper->placed, verification->findings.count);
 	for (size_t i = 0; i < verification->findings.count; i++) {
 		const struct finding *finding = &verification->findings.items[i];
 		struct placed placed = { .range = link_map_find(&mapper->map, finding->address),

@@ -88,7 +88,8 @@ static bool fits(const struct matcher *matcher, uint32_t symbol, struct object *
 
 /* An object to match. */
 struct candidate {
-	const char *member;
+	bool is_member;
+	const char *member; /* its name, unless it has an origin already */
 	struct object object;
 	const struct origin *origin; /* NULL until it is needed */
 	const struct definition *definitions;
@@ -99,7 +100,7 @@ static void add_claims(struct task *task, struct candidate *candidate)
 {
 	const struct matcher *matcher = task->matcher;
 	const size_t first_claim = task->claims.count;
-	bool is_linked = !candidate->member;
+	bool is_linked = !candidate->is_member;
 
 	for (size_t i = 0; i < candidate->count; i++)
 		symbol_index_prefetch(matcher->index, candidate->definitions[i].key);
@@ -114,7 +115,7 @@ static void add_claims(struct task *task, struct candidate *candidate)
 		    fits(matcher, symbol, &candidate->object, definition))
 			ARRAY_PUSH(&task->claims,
 				   (struct claim){ .symbol = symbol,
-						   .is_sole = !candidate->member &&
+						   .is_sole = !candidate->is_member &&
 							      definition->is_global });
 	}
 	if (task->claims.count != first_claim && !candidate->origin)
@@ -130,7 +131,7 @@ static void add_claims(struct task *task, struct candidate *candidate)
 static void match_object(void *context, const char *member, struct bytes bytes)
 {
 	struct task *task = context;
-	struct candidate candidate = { .member = member };
+	struct candidate candidate = { .is_member = member != NULL, .member = member };
 
 	task->has_lto = task->has_lto || input_file_holds_lto(task->file, bytes);
 	if (!object_open(&candidate.object, bytes))
@@ -150,9 +151,9 @@ static void match_catalogue(struct task *task, const struct catalogue *catalogue
 		if (member->definitions_end != first)
 			add_claims(task,
 				   &(struct candidate){
-					   .member = member->name,
+					   .is_member = catalogue->is_archive,
 					   .object.bytes = member->bytes,
-					   .origin = member->origin,
+					   .origin = catalogue->origins.all.items[i],
 					   .definitions = &catalogue->definitions.items[first],
 					   .count = member->definitions_end - first });
 		first = member->definitions_end;

@@ -35,12 +35,9 @@ static bool add_member(void *context, const char *name, struct bytes bytes, stru
 	if (!object_open(&object, bytes))
 		return true;
 	definitions_add(&catalogue->definitions, &object, false);
-
-	const struct origin *origin = origins_take(
-		&catalogue->origins, material_examine(&catalogue->input, name, &object));
+	origins_take(&catalogue->origins, material_examine(&catalogue->input, name, &object));
 	ARRAY_PUSH(&catalogue->members,
-		   (struct catalogue_member){ origin, origin->member,
-					      listing->keeps_code ? bytes : (struct bytes){ 0 },
+		   (struct catalogue_member){ listing->keeps_code ? bytes : (struct bytes){ 0 },
 					      catalogue->definitions.count });
 	return true;
 }
@@ -56,6 +53,7 @@ static bool add_members(struct listing *listing)
 	if (!(is_object || text_ends_with(input->path, ".a")) ||
 	    !mapped_file_open(file, input->path, &ignored))
 		return false;
+	listing->catalogue->is_archive = !is_object;
 	if (is_object)
 		return add_member(listing, NULL, file->bytes, &ignored);
 	return bytes_start_with(file->bytes, ARMAG) &&
@@ -71,6 +69,8 @@ void catalogue_open(struct catalogue *catalogue, const struct places *places, co
 		catalogue->members.count = 0;
 	if (!keeps_code || catalogue->members.count == 0)
 		mapped_file_close(&catalogue->file);
+	ARRAY_TRIM(&catalogue->members);
+	ARRAY_TRIM(&catalogue->definitions);
 }
 
 void catalogue_close(struct catalogue *catalogue)

@@ -18,19 +18,18 @@ struct definitions {
 };
 
 struct catalogue_member {
-	const struct origin *origin;
-	const char *name;   /* the origin's, where reading it would be a cache miss */
 	struct bytes bytes; /* empty unless the code was kept */
 	size_t definitions_end;
 };
 
 struct catalogue {
 	struct input_file input;
+	bool is_archive;
 	bool has_lto;
 	struct mapped_file file;
 	ARRAY_OF(struct catalogue_member) members;
 	struct definitions definitions;
-	struct origins origins;
+	struct origins origins; /* one for each member */
 };
 
 /* Appends those of the object. */

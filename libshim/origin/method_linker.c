@@ -15,21 +15,25 @@ static bool has_word(const struct strlist *words, const char *const *globs)
 	return false;
 }
 
+static bool drops_symbols(const struct link *link)
+{
+	AUTO(rewrite_clear) struct rewrite unstripped = { 0 };
+
+	relink_rewrite(link, LD_EDIT_KEEP_SYMBOLS, NULL, &unstripped);
+	return unstripped.removed.count != 0;
+}
+
 /* Without symbols only a map tells origins, but it would cost a clean link more than the check. */
 static bool prepare(struct link *link, struct rewrite *replacement)
 {
 	AUTO(error_clear) struct error ignored = { 0 };
-	AUTO(rewrite_clear) struct rewrite unstripped = { 0 };
+	AUTO(rewrite_clear) struct rewrite plain = { 0 };
 
-	if (!forecast_is_static(link->words))
+	if (!forecast_is_static(link->words) || !drops_symbols(link))
 		return false;
-	relink_rewrite(link, LD_EDIT_FOR_RELINK, NULL, &unstripped);
+	relink_rewrite(link, LD_EDIT_FOR_RELINK, NULL, &plain);
 	/* A linker writes one map, and the user's comes first. */
-	if (has_word(&unstripped.removed, TEXTS("*-M", "*-M[a,]*", "*-print-m*", "*-cref*")))
-		return false;
-	rewrite_clear(&unstripped);
-	relink_rewrite(link, LD_EDIT_KEEP_SYMBOLS, NULL, &unstripped);
-	if (unstripped.removed.count == 0)
+	if (has_word(&plain.removed, TEXTS("*-M", "*-M[a,]*", "*-print-m*", "*-cref*")))
 		return false;
 	link->map_path = scratch_path(link->tool.scratch, "map", &ignored);
 	if (link->map_path)
@@ -41,10 +45,10 @@ static void look_ahead(struct origin_search *search)
 {
 	/* read_inputs() meets the same failure, and reports it. */
 	AUTO(error_clear) struct error ignored = { 0 };
+	const struct link *link = search->link;
 
-	if ((forecast_is_static(search->link->words) ||
-	     forecast_has_frameless_archive(search->link->words)) &&
-	    link_inputs_find(&search->inputs, search->link, &ignored) && !search->link->map_path)
+	if ((forecast_is_static(link->words) || forecast_has_frameless_archive(link->words)) &&
+	    link_inputs_find(&search->inputs, link, &ignored) && !drops_symbols(link))
 		link_inputs_catalogue(&search->inputs);
 }
 
