@@ -30,8 +30,8 @@ struct shape {
 	int64_t budget;
 	bool knows_other_functions;
 	bool has_body;
-	bool may_switch_outside; /* a jump without the frame may lead to a case, not to a function
-				  */
+	bool has_straight_body;  /* it goes from a prologue to an epilogue with no jump or call */
+	bool may_switch_outside; /* a jump without the frame may lead to a case, not a function */
 };
 
 static bool scan_function(struct walk *walk, bool starts_in_frame)
@@ -152,8 +152,10 @@ static bool follow_outside(struct shape *shape, uint32_t offset, size_t index, e
 		unsigned kinds = 0;
 		const struct event *event = next_flow_event(shape, &index, &kinds);
 
-		if (place == PLACE_ENTERING && (kinds & EVENT_STACK))
+		if (place == PLACE_ENTERING && (kinds & EVENT_STACK)) {
+			shape->has_straight_body |= (kinds & EVENT_RESTORE) != 0;
 			return follow_prologue(shape, offset, event ? event->offset : size);
+		}
 		if ((kinds & (EVENT_FRAME | EVENT_RESTORE)) ||
 		    !mark(shape, offset, event ? event_end(event) : size, place))
 			return false;
@@ -266,8 +268,8 @@ static bool stays_in_body(const struct shape *shape, bool mid_frame, unsigned *k
 	return !(wrong_places & (PLACE_START | PLACES_OUTSIDE_BODY));
 }
 
-/* Code that no direct jump reaches may be a case of a switch that runs without the frame. */
-static bool has_only_framed_cases(const struct shape *shape)
+/* Whether the unwind rows give a frame to all code that no direct jump reaches. */
+static bool has_framed_rest(const struct shape *shape)
 {
 	for (size_t i = 0; i < shape->count; i++) {
 		const struct event *event = &shape->events[i];
@@ -297,9 +299,13 @@ static bool has_plain_body(const struct shape *shape)
 {
 	unsigned kinds = 0;
 
-	return stays_in_body(shape, true, &kinds) && !(kinds & (EVENT_RETURN | EVENT_FRAME)) &&
-	       (!shape->may_switch_outside || (kinds & EVENT_INDIRECT_JUMP) ||
-		has_only_framed_cases(shape));
+	if (!stays_in_body(shape, true, &kinds) || (kinds & (EVENT_RETURN | EVENT_FRAME)))
+		return false;
+	/* Unreached code may be a second entry, or a switch's case that runs without the frame. */
+	if (shape->has_straight_body ||
+	    (shape->may_switch_outside && !(kinds & EVENT_INDIRECT_JUMP)))
+		return has_framed_rest(shape);
+	return true;
 }
 
 static enum verdict verdict_of_scan(struct walk *walk, struct shape shape)

@@ -183,3 +183,8 @@ case is_no_veneer, leaf
 	stripped nothing
 1:	nop; b outside
 end
+case has_a_frameless_second_entry, violation, call-without-frame
+	stripped framed
+	stp x29, x30, [sp, #-16]!; mov x29, sp; mov x0, x1; ldp x29, x30, [sp], #16; ret
+	str x30, [sp, #-16]!; fault; bl outside; brk #0
+end

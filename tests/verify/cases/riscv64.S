@@ -128,3 +128,8 @@ end
 case first_half_is_a_sum, violation, bad-frame
 	addi sp, sp, -32; sd ra, 24(sp); sd s0, 16(sp); li t1, 16; fault; add s0, sp, t1; addi s0, s0, 16; call abort
 end
+case has_a_frameless_second_entry, violation, call-without-frame
+	stripped framed
+	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret
+	addi sp, sp, -16; sd ra, 8(sp); fault; call outside; ebreak
+end

@@ -344,3 +344,8 @@ case has_a_frameless_case_that_starts_with_a_loop, violation, call-without-frame
 	push %rbp; mov %rsp, %rbp; pop %rbp; jmp *%rsi
 1:	dec %edi; jnz 1b; push %rax; fault; call outside; ud2
 end
+case has_a_frameless_second_entry, violation, call-without-frame
+	stripped framed
+	push %rbp; mov %rsp, %rbp; mov %edi, %eax; pop %rbp; ret
+	push %rax; fault; call outside; ud2
+end
