@@ -32,10 +32,11 @@ free_port() {
 	python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
-# usage: wait_for_server PID PORT. Fails if the process ends before it listens.
+# usage: wait_for_server PID PORT. Fails if the process ends, or has not listened within a minute.
 wait_for_server() {
+	local deadline=$((SECONDS + 60))
 	until (: <"/dev/tcp/127.0.0.1/$2") 2>/dev/null; do
-		kill -0 "$1" || return
+		kill -0 "$1" && ((SECONDS < deadline)) || return
 		sleep 0.05
 	done
 }
@@ -45,7 +46,7 @@ use_own_sccache() {
 	SCCACHE_SERVER_PORT=$(free_port)
 	export SCCACHE_SERVER_PORT SCCACHE_DIR=$XDG_CACHE_HOME/sccache SCCACHE_IDLE_TIMEOUT=120
 	# Not by --start-server: a server that is up before that listens for it gives up.
-	SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 sccache </dev/null >&2 3>&- &
+	SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 sccache </dev/null >>"$BATS_TEST_TMPDIR/sccache.log" 2>&1 3>&- &
 	wait_for_server $! "$SCCACHE_SERVER_PORT"
 }
 
