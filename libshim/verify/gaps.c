@@ -22,15 +22,13 @@ struct gap {
 	bool has_rows; /* an FDE reaches into it */
 };
 
-/*
- * Code after data belongs to no function until the calls are known. It is read once, for its own
- * calls, and this keeps what that showed of each function in it.
- */
+/* What the first reading showed of a function. Most stay the same once the calls are known. */
 struct glimpse {
 	uint64_t address;
-	uint64_t horizon; /* see `struct sweep` */
 	uint32_t size;
-	uint32_t flags;
+	uint16_t horizon; /* that of `struct sweep`, from the function's end */
+	bool is_framed;
+	bool is_leaf;
 };
 
 struct filler {
@@ -172,19 +170,18 @@ static void take_calls(struct filler *filler, bool is_code, uint64_t end)
 	filler->sweeper.calls.count = 0;
 }
 
-static void judge_swept(struct filler *filler, struct function *function)
+static void judge_swept(struct filler *filler, struct function *function, struct sweep sweep)
 {
 	if (sweep_copy_scan(&filler->sweeper, function, &filler->walk.scan))
 		judge_in_passing(&filler->walk, filler->program, function);
-}
-
-static void add_glimpse(struct filler *filler, uint64_t start, struct sweep sweep)
-{
-	struct function function = { .address = start, .size = (uint32_t)(sweep.end - start) };
-
-	judge_swept(filler, &function);
+	if (filler->knows_calls || sweep.runs_on || sweep.horizon - sweep.end > UINT16_MAX)
+		return;
 	ARRAY_PUSH(&filler->glimpses,
-		   (struct glimpse){ start, sweep.horizon, function.size, function.flags });
+		   (struct glimpse){ .address = function->address,
+				     .size = function->size,
+				     .horizon = (uint16_t)(sweep.horizon - sweep.end),
+				     .is_framed = function->flags & FUNCTION_SEEN_FRAMED,
+				     .is_leaf = function->flags & FUNCTION_SEEN_LEAF });
 }
 
 /* Returns whether a glimpse shows all that a sweep up to `limit` would. */
@@ -197,10 +194,17 @@ static bool use_glimpse(struct filler *filler, struct function *function, uint64
 
 		if (glimpse->address < function->address)
 			continue;
-		if (glimpse->address > function->address || glimpse->horizon >= limit)
+		if (glimpse->address > function->address ||
+		    glimpse->address + glimpse->size + glimpse->horizon > limit)
 			break;
+		/* The filler before each is a cache miss. */
+		if (filler->next_glimpse + PREFETCH_DISTANCE < filler->glimpses.count)
+			__builtin_prefetch(code_map_bytes(&filler->program->code,
+							  glimpse[PREFETCH_DISTANCE].address - 1)
+						   .data);
 		function->size = glimpse->size;
-		function->flags |= glimpse->flags;
+		function->flags |= (glimpse->is_framed ? FUNCTION_SEEN_FRAMED : 0) |
+				   (glimpse->is_leaf ? FUNCTION_SEEN_LEAF : 0);
 		return true;
 	}
 	return false;
@@ -211,9 +215,11 @@ static void read_calls(struct filler *filler, uint64_t start, uint64_t end, bool
 {
 	while ((start = sweep_skip_filler(filler->program, start, end)) < end) {
 		const struct sweep sweep = sweep_function(&filler->sweeper, start, end, end);
+		struct function function = { .address = start,
+					     .size = (uint32_t)(sweep.end - start) };
 
 		if (keeps_glimpses && sweep.horizon < end && sweep.end > filler->believed_from)
-			add_glimpse(filler, start, sweep);
+			judge_swept(filler, &function, sweep);
 		start = sweep.end + !sweep.is_code;
 		take_calls(filler, sweep.is_code, start);
 	}
@@ -257,7 +263,7 @@ static void measure(struct filler *filler, struct function *function, uint64_t l
 	if (!sweep.is_code)
 		read_calls(filler, sweep.end, end, !filler->knows_calls);
 	else
-		judge_swept(filler, function);
+		judge_swept(filler, function, sweep);
 	if (!(function->flags & FUNCTION_CRTSTUFF))
 		filler->found_kinds |= sweep.kinds;
 }
@@ -271,10 +277,12 @@ static bool is_type_hash(const struct program *program, const struct function *f
 	       (function->flags & (FUNCTION_STRAY_BYTES | FUNCTION_RUNS_ON));
 }
 
-/* Adds the functions from `start` to `end` in the gap. Calls split them once they are known. */
-static void split(struct filler *filler, struct gap gap, uint64_t start, uint64_t end)
+/* Adds the gap's functions. Calls split them once they are known. */
+static void split(struct filler *filler, struct gap gap)
 {
 	const struct function_list *list = &filler->program->list;
+	const uint64_t end = gap.end;
+	uint64_t start = gap.address;
 	size_t label = COUNT_BELOW(&list->labels, start);
 	uint64_t sure_start = start;
 	uint64_t called = filler->knows_calls ? call_marks_next(&filler->called, start, end) : end;
@@ -348,14 +356,12 @@ static void read_calls_of_known_functions(struct filler *filler)
 	}
 }
 
-/* Finds the functions without the calls' help, and notes the calls in them. */
-static void read_gaps(struct filler *filler)
+/* The first time, this finds the functions without the calls' help, and notes their calls. */
+static void split_gaps(struct filler *filler)
 {
-	for (size_t i = 0; i < filler->gaps.count; i++) {
-		const struct gap gap = filler->gaps.items[i];
-
-		split(filler, gap, gap.address, gap.end);
-	}
+	filler->found.count = 0;
+	for (size_t i = 0; i < filler->gaps.count; i++)
+		split(filler, filler->gaps.items[i]);
 }
 
 /* Both lists are sorted; merging into the longer, from the end, needs no third array. */
@@ -383,45 +389,6 @@ static void merge(struct functions *all, struct functions *added)
 	free(added->items);
 }
 
-/* Most functions are right as they were first found. Those that a call leads into are not. */
-static void split_at_calls(struct filler *filler)
-{
-	struct functions kept = filler->found;
-	const struct function *first_found = kept.items;
-	const size_t count = kept.count;
-	uint64_t previous = 0;
-
-	filler->knows_calls = true;
-	filler->found = (struct functions){ 0 };
-	kept.count = 0;
-	for (size_t i = 0, gap_index = 0; i < count; i++) {
-		struct function function = first_found[i];
-
-		while (filler->gaps.items[gap_index].end <= function.address)
-			gap_index++;
-
-		const struct gap gap = filler->gaps.items[gap_index];
-		/* A function may start with what was taken for the filler before it. */
-		const uint64_t end = i + 1 < count && first_found[i + 1].address < gap.end
-					     ? first_found[i + 1].address
-					     : gap.end;
-		const uint64_t start =
-			i > 0 && previous >= gap.address ? function.address : gap.address;
-		uint64_t called = call_marks_next(&filler->called, start, end);
-
-		previous = function.address;
-		if (called == function.address && !(function.flags & FUNCTION_STRAY_BYTES)) {
-			function.flags |= FUNCTION_CALLED;
-			called = call_marks_next(&filler->called, called + 1, end);
-		}
-		if (called == end)
-			kept.items[kept.count++] = function;
-		else
-			split(filler, gap, start, end);
-	}
-	merge(&filler->found, &kept);
-}
-
 void gaps_fill(struct program *program)
 {
 	struct filler filler = { .program = program,
@@ -430,11 +397,12 @@ void gaps_fill(struct program *program)
 
 	find_gaps(&filler);
 	add_startup_functions(&filler);
-	read_gaps(&filler);
+	split_gaps(&filler);
 	/* Nearly every file has a gap with only crtbegin or stubs, which is no reason to go on. */
 	if (filler.found_kinds & (EVENTS_CALLING | EVENT_OTHER | EVENT_INVALID | EVENT_UNUSUAL)) {
 		read_calls_of_known_functions(&filler);
-		split_at_calls(&filler);
+		filler.knows_calls = true;
+		split_gaps(&filler);
 	}
 	call_marks_clear(&filler.called);
 	free(filler.glimpses.items);

@@ -182,14 +182,22 @@ void judge_in_passing(struct walk *walk, const struct program *program, struct f
 	function->flags |= flags[quick_verdict_alone(walk)];
 }
 
-void judge_confirm_in_passing(const struct walk *walk, struct program *program)
+void judge_confirm_in_passing(struct walk *walk, struct program *program)
 {
 	struct function *functions = program->list.functions.items;
+	const size_t count = program->list.functions.count;
 
-	for (size_t i = 0; i < walk->assumed_calls.count; i++) {
+	SORT_BY_ADDRESS(&walk->assumed_calls);
+	for (size_t i = 0, to = 0; i < walk->assumed_calls.count; i++) {
 		const struct assumed_call call = walk->assumed_calls.items[i];
-		const struct function *from = function_list_find(&program->list, call.from);
 
+		while (to < count && functions[to].address < call.target)
+			to++;
+		/* Nearly all lead to the start of a nameless function, and need no search. */
+		if (to < count && functions[to].address == call.target && !functions[to].name)
+			continue;
+
+		const struct function *from = function_list_find(&program->list, call.from);
 		if (from && exits_is_side_entry(&(struct subject){ program, .function = from },
 						call.target, false))
 			functions[from - functions].flags &= ~(uint32_t)FUNCTIONS_SEEN;

@@ -20,6 +20,6 @@ struct judgement judge_function(struct walk *walk, const struct program *program
 void judge_in_passing(struct walk *walk, const struct program *program, struct function *function);
 
 /* Once all functions are known, takes those flags from any whose jumps were no tail calls. */
-void judge_confirm_in_passing(const struct walk *walk, struct program *program);
+void judge_confirm_in_passing(struct walk *walk, struct program *program);
 
 void walk_clear(struct walk *walk);

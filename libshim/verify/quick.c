@@ -87,7 +87,7 @@ static bool leaves_plainly(const struct shape *shape, const struct event *event,
 	if (shape->knows_other_functions)
 		return !exits_is_side_entry(subject, start + event->target, mid_frame);
 	ARRAY_PUSH(&shape->walk->assumed_calls,
-		   (struct assumed_call){ start, start + event->target });
+		   (struct assumed_call){ .target = start + event->target, .from = start });
 	return !mid_frame;
 }
 

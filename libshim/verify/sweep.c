@@ -20,6 +20,7 @@ struct extent {
 	uint64_t limit;
 	uint64_t possible_end;
 	uint64_t furthest_target;
+	uint64_t decisive_target;      /* the furthest that has kept the function from ending */
 	uint64_t pool_start, pool_end; /* the constants ahead that loads have named so far */
 	size_t believed_calls;
 	bool has_switch;
@@ -186,10 +187,15 @@ static void pass_plain_events(struct sweeper *sweeper, struct extent *extent)
 		extent->furthest_target = scan->address + furthest;
 }
 
-/* Only a function's first block starts by making room on the stack. */
-static bool may_be_block(struct sweeper *sweeper)
+/* Blocks of a function neither follow a filler of traps, nor start by making room on the stack. */
+static bool may_be_block(struct sweeper *sweeper, uint64_t end, uint64_t next)
 {
 	const struct program *program = sweeper->program;
+
+	if (next != end && next % FUNCTION_ALIGNMENT == 0 &&
+	    program_decode(program, next - program->decoder->alignment).flow == FLOW_TRAP)
+		return false;
+
 	const struct event *first = peek(sweeper);
 	if (!first || first->kind != EVENT_STACK)
 		return true;
@@ -252,6 +258,8 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	    filler_length(sweeper->program->decoder, rest) == 0)
 		return false;
 	/* Most jumps are inside the function, and the code just goes on. */
+	if (extent->furthest_target >= end)
+		extent->decisive_target = extent->furthest_target;
 	if (extent->furthest_target >= end && extent->pool_end <= end)
 		return false;
 
@@ -268,16 +276,16 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 		return false;
 	seek(sweeper, next);
 	return extent->furthest_target < end &&
-	       !((is_call || extent->has_switch) && may_be_block(sweeper));
+	       !((is_call || extent->has_switch) && may_be_block(sweeper, end, next));
 }
 
 /* The function ends at `end`, and nothing further on was taken for a part of it. */
 static struct sweep ended_at(const struct extent *extent, uint64_t end)
 {
-	const uint64_t named = extent->furthest_target > extent->pool_end ? extent->furthest_target
+	const uint64_t named = extent->decisive_target > extent->pool_end ? extent->decisive_target
 									  : extent->pool_end;
 
-	return (struct sweep){ end, true, false, extent->kinds, named > end ? named : end };
+	return (struct sweep){ end, true, false, extent->kinds, named >= end ? named + 1 : end };
 }
 
 struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit,

@@ -18,7 +18,7 @@ struct sweep {
 	bool is_code;
 	bool runs_on;     /* it reaches the limit, and may go on from there */
 	unsigned kinds;   /* of its events */
-	uint64_t horizon; /* any limit above this, up to the given one, gives the same sweep */
+	uint64_t horizon; /* any limit from this up to the given one gives the same sweep */
 };
 
 /*

@@ -188,3 +188,11 @@ case has_a_frameless_second_entry, violation, call-without-frame
 	stp x29, x30, [sp, #-16]!; mov x29, sp; mov x0, x1; ldp x29, x30, [sp], #16; ret
 	str x30, [sp, #-16]!; fault; bl outside; brk #0
 end
+case jumps_through_a_pointer, leaf
+	br x16
+end
+	.p2align 4, 0
+adjacent
+case follows_a_filler_of_zeros, leaf
+	mov x0, #0; ret
+end

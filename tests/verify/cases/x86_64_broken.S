@@ -349,3 +349,18 @@ case has_a_frameless_second_entry, violation, call-without-frame
 	push %rbp; mov %rsp, %rbp; mov %edi, %eax; pop %rbp; ret
 	push %rax; fault; call outside; ud2
 end
+case tail_calls_past_its_neighbours, framed
+	push %rbp; mov %rsp, %rbp; call is_a_called_neighbour; pop %rbp; jmp lies_past_the_neighbours
+end
+adjacent
+case is_an_uncalled_neighbour, violation, call-without-frame
+	push %rax; fault; call outside; ud2
+end
+adjacent
+case is_a_called_neighbour, framed
+	push %rbp; mov %rsp, %rbp; pop %rbp; ret
+end
+adjacent
+case lies_past_the_neighbours, leaf
+	ret
+end
