@@ -26,7 +26,7 @@ struct gap {
 struct glimpse {
 	uint64_t address;
 	uint32_t size;
-	uint16_t horizon; /* that of `struct sweep`, from the function's end */
+	uint16_t horizon; /* how far the sweep's horizon lies past the function's end */
 	bool is_framed;
 	bool is_leaf;
 };
@@ -170,7 +170,7 @@ static void take_calls(struct filler *filler, bool is_code, uint64_t end)
 	filler->sweeper.calls.count = 0;
 }
 
-static void judge_swept(struct filler *filler, struct function *function, struct sweep sweep)
+static void judge_and_remember(struct filler *filler, struct function *function, struct sweep sweep)
 {
 	if (sweep_copy_scan(&filler->sweeper, function, &filler->walk.scan))
 		judge_in_passing(&filler->walk, filler->program, function);
@@ -184,7 +184,7 @@ static void judge_swept(struct filler *filler, struct function *function, struct
 				     .is_leaf = function->flags & FUNCTION_SEEN_LEAF });
 }
 
-/* Returns whether a glimpse shows all that a sweep up to `limit` would. */
+/* Takes the size and verdict from a glimpse, if it shows all that a sweep up to `limit` would. */
 static bool use_glimpse(struct filler *filler, struct function *function, uint64_t limit)
 {
 	if (!filler->knows_calls || function->name || function->fde)
@@ -219,7 +219,7 @@ static void read_calls(struct filler *filler, uint64_t start, uint64_t end, bool
 					     .size = (uint32_t)(sweep.end - start) };
 
 		if (keeps_glimpses && sweep.horizon < end && sweep.end > filler->believed_from)
-			judge_swept(filler, &function, sweep);
+			judge_and_remember(filler, &function, sweep);
 		start = sweep.end + !sweep.is_code;
 		take_calls(filler, sweep.is_code, start);
 	}
@@ -260,10 +260,11 @@ static void measure(struct filler *filler, struct function *function, uint64_t l
 	function->flags |= sweep.runs_on ? FUNCTION_RUNS_ON : 0;
 	function->flags |= function->fde ? FUNCTION_MID_FRAME : 0;
 	take_calls(filler, sweep.is_code, sweep.end);
+	/* A glimpse says nothing of a further limit than its own, and a local label sets none. */
 	if (!sweep.is_code)
-		read_calls(filler, sweep.end, end, !filler->knows_calls);
+		read_calls(filler, sweep.end, end, !filler->knows_calls && end == limit);
 	else
-		judge_swept(filler, function, sweep);
+		judge_and_remember(filler, function, sweep);
 	if (!(function->flags & FUNCTION_CRTSTUFF))
 		filler->found_kinds |= sweep.kinds;
 }
@@ -356,7 +357,7 @@ static void read_calls_of_known_functions(struct filler *filler)
 	}
 }
 
-/* The first time, this finds the functions without the calls' help, and notes their calls. */
+/* The first reading notes the calls. The second starts over, and splits the code at them too. */
 static void split_gaps(struct filler *filler)
 {
 	filler->found.count = 0;

@@ -20,7 +20,7 @@ struct extent {
 	uint64_t limit;
 	uint64_t possible_end;
 	uint64_t furthest_target;
-	uint64_t decisive_target;      /* the furthest that has kept the function from ending */
+	uint64_t horizon;              /* see `struct sweep` */
 	uint64_t pool_start, pool_end; /* the constants ahead that loads have named so far */
 	size_t believed_calls;
 	bool has_switch;
@@ -84,8 +84,11 @@ static __attribute__((noinline)) void read_ahead(struct sweeper *sweeper)
 {
 	struct scan *scan = &sweeper->scan;
 
+	/* Past the limit only a little, or each function in a long run without events reads it all.
+	 */
 	while (scan->events.count - sweeper->next_event < EVENTS_AHEAD &&
-	       scan->offset < scan->code.size) {
+	       scan->offset < scan->code.size &&
+	       scan->address + scan->offset < sweeper->limit + WINDOW) {
 		if (scan->offset > LARGEST_SCAN && sweeper->next_event != 0)
 			restart(sweeper,
 				scan->address +
@@ -95,7 +98,7 @@ static __attribute__((noinline)) void read_ahead(struct sweeper *sweeper)
 	}
 }
 
-/* The next event, which stays the next; NULL at the end of the code. */
+/* The next event, which stays the next; NULL if there is none up to the limit or soon after. */
 static inline const struct event *peek(struct sweeper *sweeper)
 {
 	const struct scan *scan = &sweeper->scan;
@@ -106,6 +109,12 @@ static inline const struct event *peek(struct sweeper *sweeper)
 							: NULL;
 }
 
+/* What was just decided holds only for a limit of at least this. */
+static void need_limit(struct extent *extent, uint64_t limit)
+{
+	extent->horizon = limit > extent->horizon ? limit : extent->horizon;
+}
+
 static void note_literal(struct extent *extent, uint64_t here, uint64_t start, unsigned size)
 {
 	if (start <= here || start >= extent->limit)
@@ -114,6 +123,7 @@ static void note_literal(struct extent *extent, uint64_t here, uint64_t start, u
 		extent->pool_start = start;
 	if (start + size > extent->pool_end)
 		extent->pool_end = start + size;
+	need_limit(extent, extent->pool_end + 1);
 }
 
 /* After a call to the next instruction, which is a way to find the code's own address. */
@@ -257,9 +267,10 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	if (is_call && rest.data && end < extent->limit && extent->pool_end <= end &&
 	    filler_length(sweeper->program->decoder, rest) == 0)
 		return false;
-	/* Most jumps are inside the function, and the code just goes on. */
+	/* Only targets below the limit count. */
 	if (extent->furthest_target >= end)
-		extent->decisive_target = extent->furthest_target;
+		need_limit(extent, extent->furthest_target + 1);
+	/* Most jumps are inside the function, and the code just goes on. */
 	if (extent->furthest_target >= end && extent->pool_end <= end)
 		return false;
 
@@ -267,6 +278,7 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	if (next >= extent->pool_start && next < extent->pool_end)
 		extent->possible_end = next =
 			extent->pool_end < extent->limit ? extent->pool_end : extent->limit;
+	need_limit(extent, next);
 	if (next >= extent->limit)
 		return true;
 	/* Alone, a zero byte may also start an instruction. */
@@ -282,10 +294,8 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 /* The function ends at `end`, and nothing further on was taken for a part of it. */
 static struct sweep ended_at(const struct extent *extent, uint64_t end)
 {
-	const uint64_t named = extent->decisive_target > extent->pool_end ? extent->decisive_target
-									  : extent->pool_end;
-
-	return (struct sweep){ end, true, false, extent->kinds, named >= end ? named + 1 : end };
+	return (struct sweep){ end, true, false, extent->kinds,
+			       extent->horizon > end ? extent->horizon : end };
 }
 
 struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit,
@@ -295,6 +305,7 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 				 .possible_end = start,
 				 .believed_calls = sweeper->calls.count };
 
+	sweeper->limit = limit;
 	sweeper->end_of_code = end_of_code;
 	/* What lies behind is dropped now and then, so that the memory stays small. */
 	(sweeper->scan.offset > USUAL_SCAN ? restart : seek)(sweeper, start);

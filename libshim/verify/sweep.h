@@ -9,6 +9,7 @@ struct sweeper {
 	struct scan scan;
 	size_t first_event; /* of the latest sweep */
 	size_t next_event;
+	uint64_t limit;
 	uint64_t end_of_code;
 	ARRAY_OF(uint64_t) calls; /* the targets in believable code, until the caller empties it */
 };

@@ -33,8 +33,8 @@ struct doubt {
 
 /* A jump out of a function, taken for a tail call before the other functions were known. */
 struct assumed_call {
-	uint64_t target;
-	uint64_t from; /* the function's address */
+	uint64_t target; /* first, since they are sorted by it */
+	uint64_t from;   /* the function's address */
 };
 
 enum {
