@@ -168,7 +168,7 @@ enum reason construction_excuses_fault(struct walk *walk)
 	if (fault.reason == REASON_CALL_WITHOUT_FRAME &&
 	    (is_terminate_helper(subject, fault.at) || is_clones_resolver(subject, fault.at)))
 		return REASON_COMPILER_HELPER;
-	if (outlined_is_at(subject->program, subject->function->address))
+	if (outlined_is_at(subject->program, subject->function->address, false))
 		return REASON_OUTLINED;
 	return REASON_NONE;
 }

@@ -120,7 +120,7 @@ struct excuse conventions_excuse(const struct subject *subject, struct state *st
 	     calls_tls_descriptor(subject, state, call.offset)))
 		return (struct excuse){ .holds = true };
 	if (call.instruction->flow == FLOW_CALL &&
-	    (!standard_link || outlined_is_at(subject->program, call.target)))
+	    (!standard_link || outlined_is_at(subject->program, call.target, true)))
 		return (struct excuse){ .holds = true,
 					.fault = apply_helper(subject, state, call) };
 	if (!standard_link)

@@ -31,7 +31,8 @@ static uint32_t registers_named(const struct instruction *instruction)
 	return named;
 }
 
-static enum shape shape_of(const struct program *program, const struct function *function)
+static enum shape shape_of(const struct program *program, const struct function *function,
+			   bool is_called)
 {
 	const struct decoder *decoder = program->decoder;
 	struct bytes code = program_code_of(program, function);
@@ -39,7 +40,8 @@ static enum shape shape_of(const struct program *program, const struct function 
 	bool has_saved_link = false;
 
 	/* A cold part uses its parent's registers too, but nothing calls it. */
-	if (function->name || code.size > LONGEST_PIECE || !function_starts_at_entry(function))
+	if (function->name || code.size > LONGEST_PIECE ||
+	    !(is_called || function_starts_at_entry(function)))
 		return SHAPE_FUNCTION;
 	for (struct instruction instruction; code.size != 0;
 	     code = bytes_from(code, instruction.length)) {
@@ -56,13 +58,15 @@ static enum shape shape_of(const struct program *program, const struct function 
 }
 
 /* Without names: pieces lie together, and some of them cannot be functions. */
-static bool is_among_pieces(const struct program *program, size_t index, int direction)
+static bool is_among_pieces(const struct program *program, size_t index, int direction,
+			    bool is_called)
 {
 	const struct function_list *list = &program->list;
 
 	for (unsigned count = 0; count < MOST_NEIGHBOURS && index < list->functions.count;
 	     count++) {
-		const enum shape shape = shape_of(program, &list->functions.items[index]);
+		const enum shape shape =
+			shape_of(program, &list->functions.items[index], is_called && count == 0);
 
 		if (shape != SHAPE_STRAIGHT)
 			return shape == SHAPE_DEPENDENT;
@@ -71,7 +75,7 @@ static bool is_among_pieces(const struct program *program, size_t index, int dir
 	return false;
 }
 
-bool outlined_is_at(const struct program *program, uint64_t address)
+bool outlined_is_at(const struct program *program, uint64_t address, bool is_called)
 {
 	const struct function *function =
 		program->decoder->callee_saved ? function_list_find(&program->list, address) : NULL;
@@ -82,5 +86,6 @@ bool outlined_is_at(const struct program *program, uint64_t address)
 		return text_starts_with(function->name, "OUTLINED_FUNCTION_");
 
 	const size_t index = (size_t)(function - program->list.functions.items);
-	return is_among_pieces(program, index, 1) || is_among_pieces(program, index, -1);
+	return is_among_pieces(program, index, 1, is_called) ||
+	       is_among_pieces(program, index, -1, is_called);
 }

@@ -3,4 +3,6 @@
 
 #include "verify/program.h"
 
-bool outlined_is_at(const struct program *program, uint64_t address);
+/* `is_called` if a call is known to lead there. A piece's unwind rows may be those of a cold part.
+ */
+bool outlined_is_at(const struct program *program, uint64_t address, bool is_called);

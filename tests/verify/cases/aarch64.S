@@ -196,3 +196,12 @@ adjacent
 case follows_a_filler_of_zeros, leaf
 	mov x0, #0; ret
 end
+case calls_a_piece_with_unwind_rows, framed
+	stp x29, x30, [sp, #-32]!; bl OUTLINED_FUNCTION_4; bl abort
+end
+case OUTLINED_FUNCTION_4, exempt, outlined
+	stripped unknown, unproven-path
+	.cfi_startproc; .cfi_def_cfa x29, 32; .cfi_offset x29, -32; .cfi_offset x30, -24
+	str x19, [sp, #16]; mov x29, sp; ret
+	.cfi_endproc
+end
