@@ -5,6 +5,7 @@
 enum {
 	WORD_BITS = 64,
 	BATCH = 1024,
+	PREFETCH_DISTANCE = 32,
 };
 
 static uint64_t bit_of(const struct code_range *range, uint64_t address)
@@ -16,6 +17,8 @@ static void mark_waiting(struct call_marks *marks)
 {
 	const struct code_map *code = &marks->program->code;
 	const unsigned misaligned = marks->program->decoder->alignment - 1U;
+	uint64_t *const places = marks->waiting.items; /* each target makes way for its bit */
+	size_t count = 0;
 
 	if (!marks->bits)
 		marks->bits = memory_new(code->total_size / WORD_BITS + 1, sizeof(*marks->bits));
@@ -23,11 +26,14 @@ static void mark_waiting(struct call_marks *marks)
 		const uint64_t target = marks->waiting.items[i];
 		const struct code_range *range = code_map_find(code, target);
 
-		if (!range || (target & misaligned))
-			continue;
-
-		const uint64_t bit = bit_of(range, target);
-		marks->bits[bit / WORD_BITS] |= UINT64_C(1) << bit % WORD_BITS;
+		if (range && !(target & misaligned))
+			places[count++] = bit_of(range, target);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(&marks->bits[places[i + PREFETCH_DISTANCE] / WORD_BITS],
+					   1);
+		marks->bits[places[i] / WORD_BITS] |= UINT64_C(1) << places[i] % WORD_BITS;
 	}
 	marks->waiting.count = 0;
 }

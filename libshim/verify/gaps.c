@@ -12,6 +12,7 @@ enum {
 	NEAR = 4096,
 	NEAR_COUNT = 16384,
 	PREFETCH_DISTANCE = 8,
+	USUAL_FUNCTION_SIZE = 256,
 	/* Data that decodes as this many bytes of believable code is too rare to matter. */
 	BELIEVABLE_SIZE = 64,
 };
@@ -390,6 +391,17 @@ static void merge(struct functions *all, struct functions *added)
 	free(added->items);
 }
 
+/* Long lists that grew by steps would be copied, and touch twice the memory. */
+static void expect_functions(struct filler *filler)
+{
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < filler->gaps.count; i++)
+		size += filler->gaps.items[i].end - filler->gaps.items[i].address;
+	ARRAY_RESERVE(&filler->found, size / USUAL_FUNCTION_SIZE);
+	ARRAY_RESERVE(&filler->glimpses, size / USUAL_FUNCTION_SIZE);
+}
+
 void gaps_fill(struct program *program)
 {
 	struct filler filler = { .program = program,
@@ -398,6 +410,7 @@ void gaps_fill(struct program *program)
 
 	find_gaps(&filler);
 	add_startup_functions(&filler);
+	expect_functions(&filler);
 	split_gaps(&filler);
 	/* Nearly every file has a gap with only crtbegin or stubs, which is no reason to go on. */
 	if (filler.found_kinds & (EVENTS_CALLING | EVENT_OTHER | EVENT_INVALID | EVENT_UNUSUAL)) {
