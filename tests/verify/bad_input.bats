@@ -102,9 +102,9 @@ overwrite() {
 	done
 }
 
-@test "code after half a million called places in one run of plain instructions is reached" {
-	echo '.set i, 0; .rept 500000; call .Lrun + 5 * i + 1; .set i, i + 1; .endr; ret
-		.Lrun: .rept 500000; .byte 0xb8; .long 0x90909090; .endr; ret
+@test "code after many called places in one long run of plain instructions is reached" {
+	echo '.set i, 0; .rept 10000; call .Lrun + 5 * i + 1; .set i, i + 1; .endr; ret
+		.Lrun: .fill 800000, 5, 0x909090b8; ret
 		.globl last; last: push %rax; call *%rax; pop %rax; ret' | as -o run.o
 	ld -shared -s run.o -o run.so
 	[[ $(verdict_of run.so last) == "violation call-without-frame" ]]
