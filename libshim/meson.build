@@ -4,10 +4,13 @@ subdir('argv')
 subdir('config')
 subdir('origin')
 subdir('policy')
-subdir('run')
+subdir('process')
 subdir('elf')
 subdir('report')
+subdir('discover')
+subdir('decode')
 subdir('verify')
+subdir('unwind')
 
 libshim_libraries = ['libelf', 'libdw', 'inih', 'zlib']
 libshim_needs = [dependency('threads')]

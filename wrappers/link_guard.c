@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "run/process_facts.h"
+#include "process/process_facts.h"
 
 /* False, with nothing changed, for anything but a regular file. */
 static bool date_back(const char *output, struct stat *before)

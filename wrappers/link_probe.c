@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/probe.h"
-#include "run/process_facts.h"
+#include "process/process_facts.h"
 
 void wrapper_note_output(struct wrapper *wrapper, const char *output)
 {

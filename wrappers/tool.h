@@ -3,7 +3,7 @@
 
 #include "argv/response_file.h"
 #include "config/settings.h"
-#include "run/real_tool.h"
+#include "process/real_tool.h"
 
 struct link_method;
 struct wrapper;

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "run/real_tool.h"
+#include "process/real_tool.h"
 
 /*
  * `name` may be a path. A shim passes `as_shim`, and gets the next tool after its own directory.

@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "run/command.h"
+#include "process/command.h"
 
 static void print_for_shell(const char *word)
 {

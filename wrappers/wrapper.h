@@ -4,8 +4,8 @@
 #include "argv/response_file.h"
 #include "argv/rewrite.h"
 #include "config/config.h"
-#include "run/process.h"
-#include "run/scratch.h"
+#include "process/process.h"
+#include "process/scratch.h"
 #include "tool.h"
 
 /* Set by fprustc: the link that rustc will run as its linker, and the linker that it stands for. */

@@ -13,7 +13,7 @@
 #include "config/config.h"
 #include "config/config_file.h"
 #include "config/package.h"
-#include "run/self.h"
+#include "process/self.h"
 
 static bool load_file(struct config *config, const char *path, enum layer layer,
 		      struct error *error)

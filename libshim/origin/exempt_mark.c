@@ -12,7 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "run/process.h"
+#include "process/process.h"
 
 static bool append_text(Elf_Scn *section, char *text)
 {

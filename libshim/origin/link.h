@@ -2,7 +2,7 @@
 #pragma once
 
 #include "argv/cc_command.h"
-#include "run/command.h"
+#include "process/command.h"
 
 /*
  * Holds the absolute path of an output that a wrapper further up answers for, or LINK_ANY_OUTPUT,

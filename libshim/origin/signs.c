@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 
 #include "base/workers.h"
+#include "decode/decoders.h"
 #include "elf/source_lines.h"
 #include "elf/unwind_rows.h"
-#include "verify/arch/decoders.h"
 
 enum {
 	X86_RBX = 3,

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 /* Any other character could break the one-name-a-line exchange. */
 static bool is_mangled(const char *name)

@@ -1,6 +1,6 @@
 #include "verify/first_fault.h"
 
-#include "verify/scan.h"
+#include "decode/scan.h"
 #include "verify/unwound.h"
 
 enum {

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
+#include "decode/scan.h"
 #include "verify/construction.h"
 #include "verify/first_fault.h"
 #include "verify/flow.h"
 #include "verify/hints.h"
 #include "verify/lookahead.h"
 #include "verify/quick.h"
-#include "verify/scan.h"
 #include "verify/unwound.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "verify/arch/decoders.h"
-#include "verify/gaps.h"
+#include "decode/decoders.h"
+#include "discover/gaps.h"
 
 bool program_load(struct program *program, const struct image *image, struct error *error)
 {

@@ -1,9 +1,9 @@
 /* All that is read from an image before its functions are judged. Judging only reads it. */
 #pragma once
 
+#include "decode/decoder.h"
 #include "elf/functions.h"
 #include "elf/relocations.h"
-#include "verify/decoder.h"
 
 struct program {
 	const struct image *image;

@@ -1,6 +1,6 @@
 #include "verify/quick.h"
 
-#include "verify/scan.h"
+#include "decode/scan.h"
 #include "verify/unwound.h"
 
 /* What is known of each place in the function, besides PLACE_START. */

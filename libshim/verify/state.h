@@ -1,7 +1,7 @@
 /* The abstract state on one path through a function, and how an instruction changes it. */
 #pragma once
 
-#include "verify/decoder.h"
+#include "decode/decoder.h"
 #include "verify/value.h"
 #include "verify/verdict.h"
 

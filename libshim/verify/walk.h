@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "decode/events.h"
 #include "elf/unwind_rows.h"
-#include "verify/events.h"
 #include "verify/exits.h"
 #include "verify/step.h"
 #include "verify/trace.h"

@@ -4,7 +4,7 @@
 #include "elf/archive.h"
 #include "elf/debug_file.h"
 #include "report/findings.h"
-#include "verify/layout.h"
+#include "unwind/layout.h"
 #include "verify/load.h"
 
 enum {

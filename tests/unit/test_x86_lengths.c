@@ -1,7 +1,7 @@
 /* Holds the vector code to the glance's tables, for every way in which an instruction can start. */
+#include "decode/x86_64/glance.h"
+#include "decode/x86_64/lengths.h"
 #include "unit.h"
-#include "verify/arch/x86_64_glance.h"
-#include "verify/arch/x86_64_lengths.h"
 
 enum {
 	/* Odd, so that each lane of a block gets its turn. */

@@ -5,7 +5,7 @@
 #include "cc_step.h"
 #include "link_probe.h"
 #include "link_step.h"
-#include "run/compiler_facts.h"
+#include "process/compiler_facts.h"
 #include "sframe.h"
 #include "tools/tools.h"
 

@@ -14,9 +14,9 @@
 #include "link_probe.h"
 #include "link_step.h"
 #include "messages.h"
-#include "run/injected.h"
-#include "run/search_path.h"
-#include "run/self.h"
+#include "process/injected.h"
+#include "process/search_path.h"
+#include "process/self.h"
 #include "tools/tools.h"
 #include "wrapper.h"
 

@@ -7,11 +7,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "run/injected.h"
-#include "run/process.h"
-#include "run/search_path.h"
-#include "run/self.h"
-#include "run/shim_directory.h"
+#include "process/injected.h"
+#include "process/process.h"
+#include "process/search_path.h"
+#include "process/self.h"
+#include "process/shim_directory.h"
 #include "tools/tools.h"
 #include "wrapper.h"
 

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "decode/decoders.h"
 #include "recording.h"
 #include "report/json_writer.h"
 #include "run/mend.h"
-#include "verify/arch/decoders.h"
 
 enum {
 	LONGEST_CHAIN = 127,

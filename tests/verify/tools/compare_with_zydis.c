@@ -11,8 +11,8 @@
 
 #include "base/mapped_file.h"
 #include "base/text.h"
+#include "decode/decoders.h"
 #include "elf/code.h"
-#include "verify/arch/decoders.h"
 
 enum {
 	RSP = 4,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "verify/arch/decoders.h"
+#include "decode/decoders.h"
 
 static void print(const struct decoder *decoder, const char *hex)
 {

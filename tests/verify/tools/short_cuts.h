@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "decode/scan.h"
 #include "verify/analysis.h"
-#include "verify/scan.h"
 
 static inline bool same_event(const struct event *a, const struct event *b)
 {

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "run/process.h"
-#include "run/scratch.h"
+#include "process/process.h"
+#include "process/scratch.h"
 
 /* Most roots have one, and a link to it in place of the other. */
 static const char *const *const directories = TEXTS("/usr/lib/sysimage/rpm", "/var/lib/rpm");

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "decode/decoders.h"
 #include "elf/unwind_rows.h"
-#include "verify/arch/decoders.h"
 #include "verify/load.h"
 
 enum {

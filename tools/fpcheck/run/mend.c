@@ -1,6 +1,6 @@
 #include "run/mend.h"
 
-#include "verify/arch/decoders.h"
+#include "decode/decoders.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* One look at a thread. It borrows its memory. */
 #pragma once
 
-#include "verify/decoder.h"
+#include "decode/decoder.h"
 
 struct sample {
 	uint32_t pid;

@@ -1,7 +1,7 @@
 /* What samples are counted by. */
 #pragma once
 
-#include "verify/layout.h"
+#include "unwind/layout.h"
 
 struct module;
 

@@ -8,8 +8,8 @@
 #include "build/cache_keys.h"
 #include "build/compiler_variable.h"
 #include "build/links.h"
-#include "run/search_path.h"
-#include "run/shim_directory.h"
+#include "process/search_path.h"
+#include "process/shim_directory.h"
 #include "tools/make.h"
 
 static const char *const cmake_launchers[] = {

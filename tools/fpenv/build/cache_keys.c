@@ -11,9 +11,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "run/cache.h"
-#include "run/process.h"
-#include "run/shim_directory.h"
+#include "process/cache.h"
+#include "process/process.h"
+#include "process/shim_directory.h"
 
 /* For the compilers behind any mirrors that the text names. A sum, since order means nothing. */
 static uint64_t hash_mirrored(const char *text)

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "build/mirror.h"
-#include "run/search_path.h"
-#include "run/shim_directory.h"
+#include "process/search_path.h"
+#include "process/shim_directory.h"
 
 /* Those of make, autoconf, Meson, Kbuild, conda and the cc crate. */
 static const char *const *const c_variables =

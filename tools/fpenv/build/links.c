@@ -8,7 +8,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "run/cache.h"
+#include "process/cache.h"
 
 bool links_subdirectory(const char *path, struct error *error)
 {

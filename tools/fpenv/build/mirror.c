@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "build/links.h"
 #include "build/shims.h"
-#include "run/shim_directory.h"
+#include "process/shim_directory.h"
 
 /* Its text is the source's identity at the last update. */
 #define STAMP ".fpcc-stamp"

@@ -9,9 +9,9 @@
 #include "base/strlist.h"
 #include "base/text.h"
 #include "build/links.h"
-#include "run/search_path.h"
-#include "run/self.h"
-#include "run/shim_directory.h"
+#include "process/search_path.h"
+#include "process/self.h"
+#include "process/shim_directory.h"
 
 /* Any other prefix is of a target that gets no flags, or of a program that is no compiler. */
 static const char *const *const wrapped_prefixes =

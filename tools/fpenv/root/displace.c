@@ -1,7 +1,7 @@
 #include "root/displace.h"
 
 #include "base/text.h"
-#include "run/injected.h"
+#include "process/injected.h"
 
 struct place {
 	char *real;

@@ -1,8 +1,8 @@
 #include "root/dpkg.h"
 
 #include "base/text.h"
+#include "process/injected.h"
 #include "root/place.h"
-#include "run/injected.h"
 
 #define OUR_PACKAGE "fpcc-inject"
 #define FPENV INJECTED_PREFIX "/bin/fpenv"

@@ -8,8 +8,8 @@
 #include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "process/injected.h"
 #include "root/place.h"
-#include "run/injected.h"
 
 #define COPY_PREFIX "/opt/fpcc"
 

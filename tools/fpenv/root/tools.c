@@ -7,10 +7,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "build/shims.h"
+#include "process/injected.h"
+#include "process/search_path.h"
 #include "root/displace.h"
 #include "root/dpkg.h"
-#include "run/injected.h"
-#include "run/search_path.h"
 
 /* The system's own, and those of the official images of Go and Rust and of Red Hat's toolsets. */
 static const char *const places[] = {

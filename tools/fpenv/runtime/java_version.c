@@ -6,7 +6,7 @@
 #include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "run/search_path.h"
+#include "process/search_path.h"
 
 /* From the file `release` beside its bin directory. Java 8 calls itself 1.8, and so gives 1. */
 static long version_of(const char *java)

@@ -1,0 +1,76 @@
+#include "decode/events.h"
+
+static unsigned kind_of_effect(const struct decoder *decoder, const struct effect *effect)
+{
+	const bool from_stack = effect->base == decoder->stack_register;
+
+	if (effect->kind == EFFECT_STORE)
+		return 0;
+	if (effect->reg == decoder->frame_register) {
+		if (from_stack && effect->kind == EFFECT_LOAD)
+			return EVENT_RESTORE;
+		return from_stack && effect->kind == EFFECT_ADD_CONSTANT ? EVENT_FRAME
+									 : EVENT_OTHER;
+	}
+	if (effect->reg != decoder->stack_register)
+		return effect->reg == decoder->link_register ? EVENT_STACK : 0;
+	if (effect->kind == EFFECT_ADD_CONSTANT)
+		return from_stack || effect->base == decoder->frame_register ? EVENT_STACK
+									     : EVENT_OTHER;
+	return effect->kind == EFFECT_ADD || effect->kind == EFFECT_SUBTRACT ? EVENT_STACK
+									     : EVENT_OTHER;
+}
+
+static unsigned kind_of(const struct decoder *decoder, const struct instruction *instruction)
+{
+	static const uint16_t kinds[] = {
+		[FLOW_LITERAL] = EVENT_LITERAL, [FLOW_BRANCH] = EVENT_BRANCH,
+		[FLOW_JUMP] = EVENT_JUMP,       [FLOW_INDIRECT_JUMP] = EVENT_INDIRECT_JUMP,
+		[FLOW_CALL] = EVENT_CALL,       [FLOW_INDIRECT_CALL] = EVENT_INDIRECT_CALL,
+		[FLOW_RETURN] = EVENT_RETURN,   [FLOW_TRAP] = EVENT_TRAP,
+		[FLOW_INVALID] = EVENT_INVALID,
+	};
+	const uint32_t watched =
+		register_bit(decoder->stack_register) | register_bit(decoder->frame_register);
+	unsigned kind = kinds[instruction->flow];
+
+	if (instruction->unusual)
+		kind |= EVENT_UNUSUAL;
+	if ((instruction->scrambled & watched) ||
+	    ((kind & EVENTS_CALLING) && instruction->link != decoder->link_register))
+		kind |= EVENT_OTHER;
+	if (!(kind & EVENTS_CALLING) &&
+	    (instruction->scrambled & register_bit(decoder->link_register)))
+		kind |= EVENT_STACK;
+	for (unsigned i = 0; i < instruction->effect_count; i++)
+		kind |= kind_of_effect(decoder, &instruction->effects[i]);
+	return kind;
+}
+
+struct event events_decode(const struct scan *scan, uint32_t offset)
+{
+	struct instruction instruction;
+
+	scan->decoder->decode((struct bytes){ scan->code.data + offset, scan->code.size - offset },
+			      &instruction);
+	return (struct event){ offset, (uint16_t)kind_of(scan->decoder, &instruction),
+			       instruction.length, offset + (uint64_t)instruction.displacement };
+}
+
+unsigned events_add_decoded(struct scan *scan, uint32_t offset)
+{
+	const struct event event = events_decode(scan, offset);
+
+	scan->events.items[scan->events.count] = event;
+	scan->events.count += event.kind != 0;
+	scan->seen |= event.kind;
+	return event.length;
+}
+
+void events_scan_by_decoding(struct scan *scan, uint32_t stop)
+{
+	while (scan->offset < stop) {
+		*scan_place(scan, scan->offset) = PLACE_START;
+		scan->offset += events_add_decoded(scan, scan->offset);
+	}
+}

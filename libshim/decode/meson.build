@@ -1,0 +1,17 @@
+libshim_sources += files(
+  'aarch64/decode.c',
+  'aarch64/memory.c',
+  'aarch64/scan.c',
+  'decoder.c',
+  'decoders.c',
+  'events.c',
+  'riscv64/compressed.c',
+  'riscv64/decode.c',
+  'scan.c',
+  'x86_64/decode.c',
+  'x86_64/encoding.c',
+  'x86_64/glance.c',
+  'x86_64/lengths.c',
+  'x86_64/opcodes.c',
+  'x86_64/scan.c',
+)

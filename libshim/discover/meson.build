@@ -1,0 +1,5 @@
+libshim_sources += files(
+  'call_marks.c',
+  'gaps.c',
+  'sweep.c',
+)

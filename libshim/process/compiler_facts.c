@@ -1,0 +1,122 @@
+#include "process/compiler_facts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "argv/cc_rewrite.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "process/cache.h"
+#include "process/process.h"
+
+/* An entry is a symbolic link whose text is the answer: one call reads it, one writes it whole. */
+static char *cache_entry(const struct real_tool *compiler, const char *question)
+{
+	AUTO_FREE char *directory = cache_directory();
+	AUTO_FREE char *identity = real_tool_identity(compiler->path);
+	AUTO_FREE char *key = text_format("%s %s", identity, question);
+
+	return directory ? text_format("%s/%016" PRIx64, directory, text_hash(key)) : NULL;
+}
+
+static void remember(const char *entry, const char *answer)
+{
+	/* If this fails, the next compile asks again. */
+	if (entry && symlink(answer, entry) != 0)
+		return;
+}
+
+static char *ask(const struct real_tool *compiler, const char *const *words, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+
+	strlist_add(&argv, compiler->path);
+	for (; *words; words++)
+		strlist_add(&argv, *words);
+
+	char *answer = process_capture(&argv, (struct capture){ 0 }, error);
+	/* Warnings would spoil an answer, but only stderr has the cause of a failure. */
+	if (!answer)
+		free(process_capture(&argv, (struct capture){ .with_stderr = true }, error));
+	return answer;
+}
+
+/* A configuration file of clang may name the target. `key` gets what the answer depends on. */
+static void list_configuration(const struct cc_command *command, struct strlist *words,
+			       struct strlist *key)
+{
+	for (size_t i = 0; i < command->arguments.count; i++) {
+		const struct cc_argument *argument = &command->arguments.items[i];
+
+		if (argument->role == CC_CONFIG) {
+			cc_copy_argument(command, argument, words);
+			strlist_take(key, real_tool_identity(argument->value));
+		}
+	}
+}
+
+static char *ask_triplet(const struct real_tool *compiler, struct strlist *words,
+			 struct strlist *key, struct error *error)
+{
+	strlist_add(words, "-dumpmachine");
+	strlist_extend(key, words, 0);
+
+	AUTO_FREE char *question = strlist_join(key, " ");
+	AUTO_FREE char *entry = cache_entry(compiler, question);
+	char *triplet = entry ? path_read_link(entry) : NULL;
+
+	if (triplet)
+		return triplet;
+	triplet = ask(compiler, (const char *const *)words->items, error);
+	if (!triplet)
+		return NULL;
+	triplet[strcspn(triplet, "\r\n")] = '\0';
+	if (triplet[0]) {
+		remember(entry, triplet);
+		return triplet;
+	}
+	error_set(error, "%s printed nothing", compiler->path);
+	free(triplet);
+	return NULL;
+}
+
+static bool compiler_accepts(const struct real_tool *compiler, const char *flag)
+{
+	AUTO(error_clear) struct error refusal = { 0 };
+	AUTO_FREE char *entry = cache_entry(compiler, flag);
+	AUTO_FREE char *known = entry ? path_read_link(entry) : NULL;
+
+	if (known)
+		return text_equal(known, "yes");
+
+	AUTO_FREE char *output = ask(compiler, TEXTS(flag, "-E", "-xc", "/dev/null"), &refusal);
+	remember(entry, output ? "yes" : "no");
+	return output != NULL;
+}
+
+bool compiler_target(const struct real_tool *compiler, const struct cc_command *command,
+		     struct target *target, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	AUTO(strlist_clear) struct strlist key = { 0 };
+
+	list_configuration(command, &words, &key);
+
+	const char *by_name = words.count ? NULL : compiler->triplet;
+	const char *triplet = command->target ? command->target : by_name;
+	const bool is_configured = words.count != 0;
+	AUTO_FREE char *asked = triplet ? NULL : ask_triplet(compiler, &words, &key, error);
+	/* The compile will fail for the same cause, and say so in the compiler's own words. */
+	if (!triplet && !asked && is_configured)
+		triplet = FPCC_HOST;
+	if (!triplet && !asked)
+		return FAIL(error, "cannot learn the compiler's target with -dumpmachine: %s",
+			    error->message);
+	*target = target_for(triplet ? triplet : asked, command->word_size);
+	if (target->leaf_if_accepted)
+		target->leaf = command->target || compiler->family == FAMILY_CLANG ||
+			       compiler_accepts(compiler, FLAG_LEAF_FRAME_POINTER);
+	return true;
+}

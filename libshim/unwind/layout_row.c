@@ -1,0 +1,100 @@
+#include "unwind/layout_row.h"
+
+static unsigned register_of_column(const struct program *program, int64_t column)
+{
+	static const uint8_t x86_64[] = { 0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15 };
+
+	if (program->image->arch == ARCH_X86_64)
+		return (uint64_t)column < ARRAY_SIZE(x86_64) ? x86_64[column] : REGISTER_NONE;
+	return (uint64_t)column < REGISTER_TEMPORARY ? (unsigned)column : REGISTER_NONE;
+}
+
+static struct location location_of_cfa(const struct program *program, const struct unwind_row *row)
+{
+	const struct unwind_stored_cfa stored = row->stored_cfa;
+
+	if (row->cfa_register != UNWIND_NO_REGISTER || !stored.is_valid)
+		return location_from(LOCATION_SUM, register_of_column(program, row->cfa_register),
+				     row->cfa_offset);
+
+	struct location location = location_from(
+		LOCATION_MEMORY, register_of_column(program, stored.reg), stored.offset);
+	location.addend = stored.addend;
+	return location;
+}
+
+static struct location location_of_slot(const struct program *program, struct location cfa,
+					int32_t offset, unsigned own_register)
+{
+	const int64_t sum = (int64_t)cfa.offset + offset;
+
+	if (cfa.kind != LOCATION_SUM)
+		return location_from(LOCATION_MEMORY, REGISTER_CALLER_STACK, offset);
+	/* A row goes on describing a slot after it has been popped. */
+	if (cfa.reg == program->decoder->stack_register && sum < 0)
+		return location_from(LOCATION_SUM, own_register, 0);
+	return location_from(LOCATION_MEMORY, cfa.reg, sum);
+}
+
+static struct location location_of_rule(const struct program *program, struct location cfa,
+					struct unwind_rule rule, unsigned own_register)
+{
+	switch (rule.kind) {
+	case UNWIND_UNCHANGED:
+		return location_from(LOCATION_SUM, own_register, 0);
+	case UNWIND_IN_REGISTER:
+		return location_from(LOCATION_SUM, register_of_column(program, rule.reg), 0);
+	case UNWIND_AT_REGISTER:
+		return location_from(LOCATION_MEMORY, register_of_column(program, rule.reg),
+				     rule.offset);
+	case UNWIND_AT_OFFSET:
+		return location_of_slot(program, cfa, rule.offset, own_register);
+	default:
+		return (struct location){ .kind = LOCATION_UNKNOWN };
+	}
+}
+
+static enum frame_record record_of(const struct layout *layout, const struct decoder *decoder)
+{
+	const struct location frame = layout->caller_frame;
+	const struct location address = layout->return_address;
+
+	if (frame.kind != LOCATION_MEMORY || address.kind != LOCATION_MEMORY ||
+	    frame.reg != address.reg || address.offset != (int64_t)frame.offset + WORD_SIZE)
+		return RECORD_ABSENT;
+	if (frame.reg == decoder->frame_register)
+		return frame.offset == decoder->record_offset ? RECORD_PRESENT : RECORD_ABSENT;
+	return decoder->unwinds_from_stack ? RECORD_POSSIBLE : RECORD_ABSENT;
+}
+
+struct layout layout_of_row(const struct program *program, struct unwind_rows *rows,
+			    uint64_t address)
+{
+	const struct decoder *decoder = program->decoder;
+	const struct fde *fde = eh_frame_find(&program->unwind, address);
+	const struct unwind_row *row =
+		fde ? unwind_rows_find(rows, &program->unwind, fde, decoder->dwarf_frame_register,
+				       address)
+		    : NULL;
+
+	if (!row || row->return_address.kind == UNWIND_UNDEFINED)
+		return (struct layout){ .record = RECORD_UNKNOWN };
+
+	const struct cie *cie = &program->unwind.cies.items[fde->cie];
+	const struct location cfa = location_of_cfa(program, row);
+	struct layout layout = {
+		.return_address =
+			location_of_rule(program, cfa, row->return_address,
+					 register_of_column(program, (int64_t)cie->return_column)),
+		.caller_frame =
+			location_of_rule(program, cfa, row->frame_pointer, decoder->frame_register),
+		.caller_stack = cfa,
+		.is_signal_frame = cie->signal_frame,
+	};
+
+	/* gcc has realigned the stack. It leaves that rule standing through the epilogue. */
+	if (row->frame_pointer.kind == UNWIND_AT_FRAME_POINTER && cfa.kind != LOCATION_SUM)
+		return layout_of_record(decoder, cfa);
+	layout.record = record_of(&layout, decoder);
+	return layout;
+}

@@ -1,0 +1,5 @@
+libshim_sources += files(
+  'frameless.c',
+  'layout.c',
+  'layout_row.c',
+)

@@ -1,7 +1,0 @@
-/* The decoder of each architecture. */
-#pragma once
-
-#include "verify/decoder.h"
-
-/* NULL for ARCH_OTHER. */
-const struct decoder *decoder_for(enum arch arch);
