@@ -12,7 +12,7 @@ subdir('decode')
 subdir('verify')
 subdir('unwind')
 
-libshim_libraries = ['libelf', 'libdw', 'inih', 'zlib']
+libshim_libraries = ['libelf', 'libdw', 'inih', 'liblzma', 'zlib']
 libshim_needs = [dependency('threads')]
 foreach name : libshim_libraries
   libshim_needs += dependency(name, static: get_option('static'))

@@ -12,6 +12,7 @@ BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
+BuildRequires:  pkgconfig(liblzma)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  scdoc

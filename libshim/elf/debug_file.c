@@ -1,8 +1,10 @@
 #include "elf/debug_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <lzma.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
@@ -12,6 +14,13 @@
 #include "elf/symbols.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
+
+/* For .gnu_debugdata. A symbol table shrinks about tenfold, and `xz -9` needs 65 MiB. */
+enum {
+	MOST_EMBEDDED_RATIO = 200,
+	LARGEST_EMBEDDED = 1 << 30,
+	MOST_DECODER_MEMORY = 128 << 20,
+};
 
 static char *read_build_id(const struct image *image)
 {
@@ -144,6 +153,43 @@ static bool open_candidate(struct debug_file *debug, const struct image *image,
 	return debug_key_fits(wanted, &offered) && lend_code(image, &debug->image);
 }
 
+/* No bytes if the data is damaged or past the limits. */
+static struct bytes unpack_embedded(struct debug_file *debug, struct bytes packed)
+{
+	const size_t most = MIN(packed.size * MOST_EMBEDDED_RATIO, LARGEST_EMBEDDED);
+	lzma_stream xz = { .next_in = packed.data, .avail_in = packed.size };
+	lzma_ret status = lzma_stream_decoder(&xz, MOST_DECODER_MEMORY, 0);
+
+	for (size_t room = 0; status == LZMA_OK && xz.total_out < most;) {
+		debug->unpacked =
+			memory_grow(debug->unpacked, &room, xz.total_out + packed.size, 1);
+		xz.next_out = debug->unpacked + xz.total_out;
+		xz.avail_out = room - xz.total_out;
+		status = lzma_code(&xz, LZMA_FINISH);
+	}
+
+	const struct bytes bytes = { debug->unpacked,
+				     status == LZMA_STREAM_END ? xz.total_out : 0 };
+	lzma_end(&xz);
+	return bytes;
+}
+
+void debug_file_attach_embedded(struct debug_file *debug, struct image *image)
+{
+	const struct section *section = image_section_named(image, ".gnu_debugdata");
+	AUTO(error_clear) struct error ignored = { 0 };
+	struct symbol_table table;
+
+	if (!section || image->type == ET_REL || has_symbols(image))
+		return;
+	if (image_open(&debug->image, unpack_embedded(debug, section->bytes), &ignored) &&
+	    symbol_table_open(&table, &debug->image, SHT_SYMTAB, &ignored) && table.count &&
+	    lend_code(image, &debug->image))
+		image->debug = &debug->image;
+	else
+		debug_file_close(debug);
+}
+
 void debug_file_attach(struct debug_file *debug, struct image *image, const char *path)
 {
 	if (image->type == ET_REL || (has_symbols(image) && has_lines(image)))
@@ -159,10 +205,14 @@ void debug_file_attach(struct debug_file *debug, struct image *image, const char
 		else
 			debug_file_close(debug);
 	}
+	if (!image->debug)
+		debug_file_attach_embedded(debug, image);
 }
 
 void debug_file_close(struct debug_file *debug)
 {
 	image_close(&debug->image);
 	mapped_file_close(&debug->file);
+	free(debug->unpacked);
+	debug->unpacked = NULL;
 }

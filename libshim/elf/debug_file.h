@@ -1,4 +1,4 @@
-/* The separate file that holds a stripped image's symbols and line table. */
+/* The file that holds a stripped image's symbols and line table, apart from it or inside it. */
 #pragma once
 
 #include "base/mapped_file.h"
@@ -30,12 +30,17 @@ struct strlist debug_key_paths(const struct debug_key *wanted, const char *path)
 /* Starts zeroed, and must outlive the uses of the image that it is attached to. */
 struct debug_file {
 	struct mapped_file file;
+	uint8_t *unpacked; /* in place of `file`, for an embedded one */
 	struct image image;
 };
 
 /*
  * Sets `image->debug` if the image lacks symbols or lines, and a file of the same build has them.
- * `path` is the image's, and absolute. Files that do not fit are passed over.
+ * `path` is the image's, and absolute. Files that do not fit are passed over, and the embedded one
+ * comes last, since it has no lines.
  */
 void debug_file_attach(struct debug_file *debug, struct image *image, const char *path);
+
+/* The same for the symbols alone that Fedora and Android keep in the section .gnu_debugdata. */
+void debug_file_attach_embedded(struct debug_file *debug, struct image *image);
 void debug_file_close(struct debug_file *debug);

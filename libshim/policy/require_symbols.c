@@ -6,13 +6,10 @@
 bool require_symbols(const struct image *image, struct problems *problems, struct error *error)
 {
 	AUTO(program_clear) struct program program = { 0 };
-	struct image alone = *image;
 	size_t total = 0;
 	size_t unnamed = 0;
 
-	/* A profiler on another machine has no debug file. */
-	alone.debug = NULL;
-	if (!program_load(&program, &alone, error))
+	if (!program_load(&program, image, error))
 		return false;
 	for (size_t i = 0; i < program.list.functions.count; i++) {
 		const struct function *function = &program.list.functions.items[i];
@@ -24,7 +21,8 @@ bool require_symbols(const struct image *image, struct problems *problems, struc
 	}
 
 	/* A table with a few gaps comes from stripped inputs, such as a distribution's libc.a. */
-	const bool has_table = image_section_of_type(image, SHT_SYMTAB) || program.list.has_go;
+	const bool has_table =
+		image_section_of_type(image, SHT_SYMTAB) || image->debug || program.list.has_go;
 	if (has_table ? unnamed > total / 2 : unnamed != 0)
 		problems_add(problems, PROBLEM_NO_SYMBOLS,
 			     "it was stripped: %zu of %zu functions have no symbol", unnamed,

@@ -18,5 +18,5 @@ struct sframe_summary {
 bool require_sframe(const struct image *image, struct sframe_summary *summary,
 		    struct problems *problems, struct error *error);
 
-/* A profiler must be able to name the functions from this file alone. */
+/* A profiler must be able to name the functions from this file and its `debug`, if any. */
 bool require_symbols(const struct image *image, struct problems *problems, struct error *error);

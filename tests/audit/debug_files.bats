@@ -116,3 +116,34 @@ layered() {
 	run -1 fpcheck explain "$libc" _int_malloc
 	[[ $output == *malloc.c:* ]]
 }
+
+# embed NAME: as rpm does it, the symbols of functions go into the section .gnu_debugdata.
+embed() {
+	nm "$1.debug" --format=posix --defined-only | awk '$2 ~ /[Tt]/ { print $1 }' >keep
+	objcopy -S --keep-symbols=keep "$1.debug" small
+	xz -f small
+	objcopy --add-section .gnu_debugdata=small.xz "$1"
+}
+
+@test ".gnu_debugdata gives names on disk and in an archive, and satisfies --require-symbols" {
+	split app parse
+	fpcheck --write-baseline=stored.json app
+	embed app
+	tar -cf app.tar app
+	same "$(culprits app) $(culprits app.tar)" 'parse parse'
+	run -1 fpcheck explain app parse
+	fpcheck --require-symbols --baseline=stored.json app app.tar
+	objcopy --add-gnu-debuglink=app.debug app
+	fpcheck --require-symbols --baseline=stored.json app
+}
+
+@test "a .gnu_debugdata that is damaged, or unpacks without end, gives no names" {
+	split app parse
+	embed app
+	head -c -20 small.xz >short
+	{ xz -dc small.xz && head -c 5M /dev/zero; } | xz -0 >bomb
+	for data in short bomb main.c; do
+		objcopy --update-section .gnu_debugdata=$data app
+		same "$(culprits app) $(report '.files[0].problems[0].kind' --require-symbols app)" '? no-symbols'
+	done
+}

@@ -158,6 +158,17 @@ void check_with_names(const struct checker *checker, const char *place,
 		assess_file(checker, place, aliases, NULL, file);
 }
 
+/* A profiler on another machine has no separate debug file. */
+static bool require_own_symbols(struct checked_file *file, struct error *error)
+{
+	AUTO(debug_file_close) struct debug_file embedded = { 0 };
+	struct image alone = *file->image;
+
+	alone.debug = NULL;
+	debug_file_attach_embedded(&embedded, &alone);
+	return require_symbols(&alone, &file->problems, error);
+}
+
 static bool check_requirements(const struct checker *checker, struct checked_file *file,
 			       struct error *error)
 {
@@ -167,7 +178,7 @@ static bool check_requirements(const struct checker *checker, struct checked_fil
 		functions += file->verification.counts[verdict];
 	if (functions == 0)
 		return true;
-	if (checker->requires_symbols && !require_symbols(file->image, &file->problems, error))
+	if (checker->requires_symbols && !require_own_symbols(file, error))
 		return false;
 	/* Startup code alone, as in crt1.o, has nothing that a table must cover. */
 	return !checker->requires_sframe ||
@@ -207,6 +218,8 @@ static void check_elf(const struct source *source, const char *name, struct byte
 		AUTO_FREE char *path = path_resolve(source->input.place);
 
 		debug_file_attach(&debug, &image, path);
+	} else {
+		debug_file_attach_embedded(&debug, &image);
 	}
 	file.cause = check_obstacle(&image);
 	if (!file.cause && verify_image(&image, checker->options, &file.verification, &error) &&
