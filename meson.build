@@ -48,9 +48,6 @@ foreach program : ['fpcheck', 'fpenv']
 endforeach
 subdir('docs/man')
 
-# scripts/bundle compiles this itself. Here it gets the warnings, and the linters get its flags.
-static_library('glibc_functions', 'packaging/musl/glibc_functions.c', c_args: strict_warnings)
-
 if get_option('tests')
   subdir('tests')
 endif

@@ -54,50 +54,12 @@ if static_wrapper.allowed() and not is_static
   fpcc_needs = is_static ? static_needs : libshim_needs
 endif
 
-static_link_args = ['-static', '-Wl,--gc-sections']
-if is_static
-  # Globs for members of libc.a. `perf record -e page-faults -c 1 -d fpcc ...` shows any others.
-  start_members = []
-  foreach name : '''
-    libc-* libc_early_init init-* elision-conf errno-loc ctype-info *jmp cxa_atexit pthread_mutex_*
-    dl-debug dl-early_allocate dl-find_object dl-load dl-lookup dl-object dl-origin dl-reloc
-    dl-setup_hash dl-support dl-t* tsearch
-    malloc reallocarray alloca_cutoff *brk mprotect
-    get* setenv *dir* exec* *stat*64 open* read* access close fnmatch
-    vasprintf vfprintf-internal genops
-    str??? str???? strchrnul strncase str*cmp str*cmp_l strstr-avx512 stp*cpy
-    *mem??? mem???? wcs??? wcsnlen
-  '''.split()
-    start_members += '*libc.a:@0@.o(.text)'.format(name)
-  endforeach
-  configure_file(
-    input: 'start_order.ld.in',
-    output: 'start_order.ld',
-    configuration: {'MEMBERS': ' '.join(start_members)},
-  )
-  ordering = ['-T', meson.current_build_dir() / 'start_order.ld', '-Wl,-z,noseparate-code,--sort-common']
-  # gold and mold cannot insert a section.
-  if compiler.links('int main(void) {}', args: static_link_args + ordering, name: 'start_order.ld')
-    static_link_args += ordering
-  endif
-endif
-
-# It is compiled in any case, so that each build checks it against the headers.
-load_on_use = static_library(
-  'load_on_use',
-  'load_on_use.c',
-  c_args: strict_warnings,
-  gnu_symbol_visibility: 'hidden',
-  dependencies: libshim_headers,
-)
-
 fpcc = executable(
   'fpcc',
   'main.c',
   c_args: strict_warnings,
-  link_args: is_static ? static_link_args : [],
-  link_whole: is_static ? [] : load_on_use,
-  dependencies: [wrappers_alone, fpcc_needs, compiler.find_library('dl', required: false)],
+  link_args: is_static ? ['-static', '-Wl,--gc-sections'] : [],
+  dependencies: [wrappers_alone, fpcc_needs],
   install: true,
 )
 

@@ -124,11 +124,3 @@ shims() {
 	silently env -i "$FPCC_BIN/fpcc" -O2 -c old.c
 	[[ $(verdict_of old old.o) == framed ]]
 }
-
-@test "a compile loads neither libelf nor libdw" {
-	echo 'int f(void) { return 0; }' >f.c
-	LD_DEBUG=files LD_DEBUG_OUTPUT=loaded fpcc gcc -c f.c
-	grep -q libc.so loaded.*
-	# A function of theirs that the wrapper calls needs a row in wrappers/load_on_use.c.
-	run -1 grep -E 'lib(elf|dw)\.so' loaded.*
-}

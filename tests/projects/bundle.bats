@@ -21,13 +21,6 @@ setup() {
 	ls fpcc/etc/fpcc/fpcc.ini fpcc/share/man/man1/{fpcc,fpcheck,fpenv}.1 \
 		fpcc/share/licenses/fpcc/{fpcc,glibc,elfutils,libinih,libarchive,jansson,LGPL-2.1}
 
-	# There the wrapper has musl, so it takes the tests that lean most on the C library.
-	if [[ $(uname -m) == x86_64 ]] && grep -qx ID=debian /etc/os-release; then
-		ls fpcc/share/licenses/fpcc/{musl,mimalloc}
-		run -1 grep -q GLIBC_TUNABLES fpcc/bin/fpcc
-		FPCC_BIN=$PWD/fpcc/bin bats "$ROOT"/tests/e2e/{processes,command_lines,fail_closed,classes}.bats
-	fi
-
 	need_own_mounts
 	make_root root
 	before=$(snapshot root)

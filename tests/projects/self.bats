@@ -11,7 +11,7 @@ setup() {
 @test "under fpcc the default build keeps to shared libraries, which its link will accept" {
 	CC=fpcc meson setup build "$ROOT"
 	run -0 ninja -C build -t commands -s wrappers/fpcc
-	[[ $output == *libload_on_use.a* && $output != *' -static'* ]]
+	[[ $output == *libshim.a* && $output != *' -static'* ]]
 }
 
 @test "an installed tree works from any place, with its own configuration" {
