@@ -91,33 +91,11 @@ complete_line() {
 	[[ $output == lnit:* ]]
 }
 
-@test "every abbreviation of release 0.1.0 still names its option" {
-	while read -r command shortest name; do
-		for ((length = ${#shortest}; length <= ${#name}; length++)); do
-			[[ $(fpcheck "$command" "--${name:0:length}=" 2>&1) == "fpcheck: error: --$name "* ]]
-		done
-	done <<-'END'
-		scan a all
-		scan b baseline
-		scan d deps
-		scan f format
-		scan h help
-		scan re require-symbols
-		scan ro root
-		scan s sframe
-		scan v version
-		scan w write-baseline
-		run d duration
-		run fol folded
-		run for format
-		run fr frequency
-		run m min-complete
-		run o output
-		run p pid
-		report f format
-		lint f format
-		explain h help
-	END
+@test "an abbreviated option is refused, and the message spells it out" {
+	run -2 fpcheck --base=file /bin/true
+	says "unknown option '--base'; did you mean --baseline"
+	run -2 fpenv --vers
+	says "did you mean --version?"
 }
 
 @test "values, files, subcommands and commands are completed" {

@@ -6,10 +6,9 @@
 #include "config/suggest.h"
 
 static const struct command_option common_rows[] = {
-	{ "help", NULL, "Show the help; -h does too.", STORED_IN(struct parsed, wants_help),
-	  .abbreviates = true },
+	{ "help", NULL, "Show the help; -h does too.", STORED_IN(struct parsed, wants_help) },
 	{ "version", NULL, "Show the version; -V does too.",
-	  STORED_IN(struct parsed, wants_version), .abbreviates = true },
+	  STORED_IN(struct parsed, wants_version) },
 	{ 0 },
 };
 
@@ -93,24 +92,6 @@ static const struct command_option *find_exact(const struct subcommand *command,
 	return NULL;
 }
 
-/* `name` spelled out, if it abbreviates exactly one option that permits it. */
-static const char *spell_out(const struct subcommand *command, const char *name)
-{
-	const struct subcommand *const tables[] = { command, &common_options };
-	const char *whole = name;
-	size_t fits = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		FOR_EACH_OPTION(option, tables[i]) {
-			if (option->abbreviates && text_starts_with(option->name, name)) {
-				whole = option->name;
-				fits++;
-			}
-		}
-	}
-	return fits == 1 && !find_exact(command, name) ? whole : name;
-}
-
 /* What the user may have meant by an option that `command` does not have. */
 static char *advise(const struct parsed *parsed, const char *name)
 {
@@ -155,9 +136,8 @@ static bool take_option(struct parsed *parsed, char *const **cursor, struct erro
 		return true;
 	}
 
-	const char *name = spell_out(parsed->command, typed);
-	const struct command_option *common = find_exact(&common_options, name);
-	const struct command_option *option = find_exact(parsed->command, name);
+	const struct command_option *common = find_exact(&common_options, typed);
+	const struct command_option *option = find_exact(parsed->command, typed);
 	if (!is_long || (!common && !option)) {
 		AUTO_FREE char *advice = advise(parsed, typed);
 

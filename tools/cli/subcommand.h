@@ -36,8 +36,6 @@ struct command_option {
 	const char *implied; /* the value if it is given without one, which this permits */
 	enum option_kind kind;
 	bool only_once;
-	/* Only for the options of release 0.1.0, so that no new one makes a script's ambiguous. */
-	bool abbreviates;
 };
 
 struct subcommand {

@@ -104,8 +104,7 @@ static int lint_main(void *report, char *const *paths)
 
 static const struct command_option options[] = {
 	{ "format", "FORMAT", "Choose the form of the report.",
-	  STORED_IN(struct lint_report, format), .choices = ALL_FORMATS, .initial = "text",
-	  .abbreviates = true },
+	  STORED_IN(struct lint_report, format), .choices = ALL_FORMATS, .initial = "text" },
 	{ 0 },
 };
 

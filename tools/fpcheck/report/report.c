@@ -89,7 +89,7 @@ static int report_main(void *options, char *const *logs)
 
 static const struct command_option options[] = {
 	{ "format", "FORMAT", "Choose the form of the report.", STORED_IN(struct request, format),
-	  .choices = TEXTS("text", "json"), .initial = "text", .abbreviates = true },
+	  .choices = TEXTS("text", "json"), .initial = "text" },
 	{ 0 },
 };
 

@@ -180,14 +180,14 @@ static int scan_main(void *request, char *const *paths)
 
 static const struct command_option options[] = {
 	{ "all", NULL, "List every function, not only violations and unknowns.",
-	  STORED_IN(struct scan, output.list_all), .abbreviates = true },
+	  STORED_IN(struct scan, output.list_all) },
 	{ "format", "FORMAT", "Choose the form of the report.",
 	  "Text is for people, and may change.", STORED_IN(struct scan, output.format),
-	  .choices = ALL_FORMATS, .initial = "text", .abbreviates = true },
+	  .choices = ALL_FORMATS, .initial = "text" },
 	{ "deps", NULL, "Also check the libraries that programs load.",
-	  STORED_IN(struct scan, checker.follows_libraries), .abbreviates = true },
+	  STORED_IN(struct scan, checker.follows_libraries) },
 	{ "root", "DIR", "Look for libraries and packages in DIR, not in this system.",
-	  STORED_IN(struct scan, audit.root_path), .abbreviates = true },
+	  STORED_IN(struct scan, audit.root_path) },
 	{ "only", "GLOB", "Check only the files whose path matches GLOB.",
 	  "The path is the one within a directory, archive or image, such as usr/bin/app. A * also "
 	  "matches slashes, and a directory or an archive stands for all that it holds.",
@@ -199,17 +199,17 @@ static const struct command_option options[] = {
 	  "checksum. Reading rpm's database needs the rpm program.",
 	  STORED_IN(struct scan, audit.filter.leaves_out_packaged) },
 	{ "require-symbols", NULL, "Fail a file whose functions have no symbols.",
-	  STORED_IN(struct scan, checker.requires_symbols), .abbreviates = true },
+	  STORED_IN(struct scan, checker.requires_symbols) },
 	{ "sframe", NULL, "Fail a file whose SFrame table is missing or unusable.",
-	  STORED_IN(struct scan, checker.requires_sframe), .abbreviates = true },
+	  STORED_IN(struct scan, checker.requires_sframe) },
 	{ "build-log", "LOG", "Accept the code that a link in LOG accepted.",
 	  "LOG is what a build wrote to FPCC_LOG, or a directory of packages' logs. A file is "
 	  "known by its instructions, so it may have been stripped, renamed and packaged since.",
 	  STORED_IN(struct scan, build_logs) },
 	{ "baseline", "FILE", "Fail only on what FILE does not list.",
-	  STORED_IN(struct scan, baseline_path), .abbreviates = true },
+	  STORED_IN(struct scan, baseline_path) },
 	{ "write-baseline", "FILE", "Accept all that fails now, and list it in FILE.",
-	  STORED_IN(struct scan, new_baseline_path), .abbreviates = true },
+	  STORED_IN(struct scan, new_baseline_path) },
 	{ 0 },
 };
 
