@@ -3,9 +3,4 @@ foreach name : ['forbid_sampling', 'made_code', 'shapes_of_calls', 'spin', 'use_
   static_library(name, 'programs' / name + '.c')
 endforeach
 
-executable(
-  'replay',
-  ['tools/replay.c', profile_sources, '../../tools/fpcheck/map.c'],
-  include_directories: include_directories('../../tools/fpcheck'),
-  dependencies: libshim,
-)
+executable('replay', 'tools/replay.c', dependencies: fpcheck_parts)

@@ -13,20 +13,35 @@ else
   ]
 endif
 
-fpcheck_sources = files('main.c', 'map.c')
+fpcheck_sources = files('map.c')
 subdir('explain')
 subdir('lint')
 subdir('output')
 subdir('packages')
 subdir('report')
 subdir('run')
+subdir('sampled')
 subdir('scan')
+subdir('stacks')
+subdir('summary')
+
+# All but main(), which the tests' tools and the fuzzers link too.
+fpcheck_parts = declare_dependency(
+  link_with: static_library(
+    'fpcheck',
+    fpcheck_sources,
+    c_args: strict_warnings,
+    dependencies: [cli, wrappers, fpcheck_needs],
+  ),
+  include_directories: include_directories('.'),
+  dependencies: [cli, wrappers, fpcheck_needs],
+)
 
 fpcheck = executable(
   'fpcheck',
-  fpcheck_sources,
+  'main.c',
   c_args: strict_warnings,
   link_args: program_link_args,
-  dependencies: [cli, wrappers, fpcheck_needs],
+  dependencies: fpcheck_parts,
   install: true,
 )

@@ -12,7 +12,7 @@
 #include "decode/decoders.h"
 #include "recording.h"
 #include "report/json_writer.h"
-#include "run/mend.h"
+#include "stacks/mender.h"
 
 enum {
 	LONGEST_CHAIN = 127,

@@ -1,7 +1,7 @@
 /* The general registers of this machine, as perf_event_open() numbers them. */
 #pragma once
 
-#include "run/sample.h"
+#include "stacks/sample.h"
 
 /* ARCH_OTHER if stacks cannot be mended here. */
 enum arch host_arch(void);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "run/proc.h"
+#include "sampled/proc.h"
 
 /* start-end permissions offset device inode path */
 static void read_mapping(pid_t pid, char *line, struct profile *profile)

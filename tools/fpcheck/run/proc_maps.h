@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "run/profile.h"
+#include "stacks/profile.h"
 
 /* Gives the profile the process's name and executable mappings. On failure, errno is set. */
 bool proc_maps_read(pid_t pid, struct profile *profile);

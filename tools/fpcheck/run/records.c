@@ -4,8 +4,8 @@
 #include <sys/sysmacros.h>
 
 #include "base/text.h"
-#include "run/clock.h"
 #include "run/host_registers.h"
+#include "sampled/clock.h"
 
 /* As <linux/perf_event.h> describes them in its comments. */
 struct sample_record {

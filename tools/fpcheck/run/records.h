@@ -4,8 +4,8 @@
 
 #include <linux/perf_event.h>
 
-#include "run/profile.h"
 #include "run/ring.h"
+#include "stacks/profile.h"
 
 /* What the records must be asked to hold, and the clock that they must use. */
 #define RECORD_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN)

@@ -6,8 +6,8 @@
 #include "output/output.h"
 #include "output/replacement.h"
 #include "run/host_registers.h"
-#include "run/labels.h"
-#include "run/summary.h"
+#include "summary/labels.h"
+#include "summary/summary.h"
 
 enum {
 	STACK_ALIGNMENT = 8,

@@ -8,9 +8,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "run/clock.h"
 #include "run/host_registers.h"
-#include "run/proc.h"
+#include "sampled/clock.h"
+#include "sampled/proc.h"
 
 enum {
 	/* Half of what the kernel lets a user lock for each processor by default. */

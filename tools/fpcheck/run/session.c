@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/clock.h"
 #include "run/proc_maps.h"
+#include "sampled/clock.h"
 
 /* Samples are cheaper in batches, but a program must be read before a build removes it. */
 #define LONGEST_PAUSE (500 * MILLISECOND)

@@ -1,8 +1,8 @@
 /* Samples a new command, or a running process, until it ends or the time is up. */
 #pragma once
 
-#include "run/proc.h"
 #include "run/sampler.h"
+#include "sampled/proc.h"
 
 /* Starts zeroed, but for what the first three ask for. */
 struct session {

@@ -1,0 +1,5 @@
+fpcheck_sources += files(
+  'mender.c',
+  'profile.c',
+  'stacks.c',
+)

@@ -1,0 +1,10 @@
+fpcheck_sources += files(
+  'blame.c',
+  'flame_boxes.c',
+  'flame_graph.c',
+  'folded.c',
+  'json.c',
+  'labels.c',
+  'notes.c',
+  'text.c',
+)
