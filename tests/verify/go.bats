@@ -51,6 +51,16 @@ import "C"' 'C.greet()'
 	[[ $(verdict_of program greet) == "violation call-without-frame" ]]
 }
 
+@test "a plugin passes, also stripped" {
+	write_program "" 0
+	for flags in "" "-s -w"; do
+		CGO_ENABLED=1 CC=gcc CGO_CFLAGS="-O2 ${FRAMES[*]}" \
+			go build -buildmode=plugin -ldflags="$flags" -o plugin.so
+		run -0 fpcheck plugin.so
+		[[ $output != *unknown* ]]
+	done
+}
+
 @test "a program's own Go assembly is not exempt" {
 	write_program "func spoil() int" "spoil()"
 	cat >spoil_amd64.s <<-'ASM'
