@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
+#include "base/text.h"
 #include "discover/call_marks.h"
 #include "discover/sweep.h"
 #include "verify/judge.h"
@@ -279,6 +280,25 @@ static bool is_type_hash(const struct program *program, const struct function *f
 	       (function->flags & (FUNCTION_STRAY_BYTES | FUNCTION_RUNS_ON));
 }
 
+/* Zig's own linker never clears the room after a function, nor BOLT the code that it has moved. */
+static bool may_be_stale(const struct program *program, uint64_t address)
+{
+	return program->unwind.has_spare_room ||
+	       text_equal(code_map_find(&program->code, address)->section_name, ".bolt.org.text");
+}
+
+/* Only in a file with all its symbols are such bytes sure to be unused. */
+static uint64_t pass_stale_bytes(struct filler *filler, uint64_t start, uint64_t end)
+{
+	const struct image *image = filler->program->image;
+
+	if (!image->debug && !image_section_of_type(image, SHT_SYMTAB))
+		ARRAY_PUSH(&filler->found, (struct function){ .address = start,
+							      .size = (uint32_t)(end - start),
+							      .flags = FUNCTION_STRAY_BYTES });
+	return end;
+}
+
 /* Adds the gap's functions. Calls split them once they are known. */
 static void split(struct filler *filler, struct gap gap)
 {
@@ -287,7 +307,10 @@ static void split(struct filler *filler, struct gap gap)
 	uint64_t start = gap.address;
 	size_t label = COUNT_BELOW(&list->labels, start);
 	uint64_t sure_start = start;
-	uint64_t called = filler->knows_calls ? call_marks_next(&filler->called, start, end) : end;
+	const bool is_stale = may_be_stale(filler->program, start);
+	uint64_t called = filler->knows_calls && !is_stale
+				  ? call_marks_next(&filler->called, start, end)
+				  : end;
 
 	for (;;) {
 		while (label_address(list, label, end) < start)
@@ -298,8 +321,12 @@ static void split(struct filler *filler, struct gap gap)
 			break;
 
 		struct function function = { .address = start };
-		if (label_address(list, label, end) == start)
+		if (label_address(list, label, end) == start) {
 			function = list->labels.items[label++];
+		} else if (is_stale) {
+			start = pass_stale_bytes(filler, start, label_address(list, label, end));
+			continue;
+		}
 		if (called == start) {
 			function.flags |= FUNCTION_CALLED;
 			called = call_marks_next(&filler->called, start + 1, end);

@@ -83,6 +83,12 @@ static bool add_cie(struct eh_frame *table, const Dwarf_CIE *entry, uint64_t off
 		else if (*letter == 'S')
 			cie.signal_frame = true;
 	}
+	/* Zig fills the room that it keeps for later with a CIE of no-ops, which names no column.
+	 */
+	table->has_spare_room |= cie.return_column == 0;
+	while (cie.instructions.size > LONGEST_CIE_PROGRAM &&
+	       cie.instructions.data[cie.instructions.size - 1] == DW_CFA_nop)
+		cie.instructions.size--;
 	ARRAY_PUSH(&table->cies, cie);
 	return !data.failed && cie.instructions.size <= LONGEST_CIE_PROGRAM;
 }

@@ -28,6 +28,7 @@ struct eh_frame {
 	ARRAY_OF(struct cie) cies;
 	ARRAY_OF(struct fde) fdes; /* sorted */
 	uint8_t *relocated;        /* an object's table, which the lists point into */
+	bool has_spare_room;       /* as Zig's own linker leaves it, here and in the code */
 };
 
 /* An image without unwind tables gives an empty index. */

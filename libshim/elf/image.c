@@ -1,7 +1,9 @@
 #include "elf/image.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
+#include "base/reader.h"
 #include "base/sorted.h"
 #include "base/text.h"
 
@@ -9,6 +11,7 @@ enum {
 	/* Larger than any instruction, so that no function of an object runs on into the next. */
 	OBJECT_SECTION_ALIGNMENT = 64,
 	MACHINE_LOONGARCH = 258,
+	SECTION_COMPACT_RELOCATIONS = 0x40000014, /* LLVM's CREL */
 };
 
 static const struct machine {
@@ -99,6 +102,39 @@ static bool check_segments(const struct image *image, struct error *error)
 	return true;
 }
 
+/*
+ * Makes an ordinary table of a compact one. Its header has the count, a flag for addends and a
+ * shift for offsets. Each entry has a step in the offset, over a flag for each field that changes.
+ */
+static bool expand_relocations(struct section *section, struct error *error)
+{
+	struct reader reader = { .bytes = section->bytes };
+	const uint64_t header = reader_leb128(&reader, false);
+	const uint64_t count = header >> 3;
+	uint64_t offset = 0;
+	uint64_t fields[3] = { 0 }; /* symbol, type and addend */
+
+	if (count > section->bytes.size || (count != 0 && !(header & 4)))
+		return FAIL(error, "damaged ELF file: %s has a bad header", section->name);
+	section->expanded = memory_new(count, sizeof(Elf64_Rela));
+	for (uint64_t i = 0; i < count; i++) {
+		const uint64_t first = reader_number(&reader, 1);
+
+		offset += (first & 0x7f) >> 3;
+		offset += first & 0x80 ? reader_leb128(&reader, false) << 4 : 0;
+		for (unsigned field = 0; field < ARRAY_SIZE(fields); field++)
+			fields[field] += first >> field & 1 ? reader_leb128(&reader, true) : 0;
+		section->expanded[i] = (Elf64_Rela){
+			.r_offset = htole64(offset << (header & 3)),
+			.r_info = htole64(ELF64_R_INFO(fields[0], (uint32_t)fields[1])),
+			.r_addend = (int64_t)htole64(fields[2]),
+		};
+	}
+	section->type = SHT_RELA;
+	section->bytes = (struct bytes){ (uint8_t *)section->expanded, count * sizeof(Elf64_Rela) };
+	return !reader.failed || FAIL(error, "damaged ELF file: %s is cut short", section->name);
+}
+
 static bool read_section(struct image *image, size_t index, size_t names, struct error *error)
 {
 	struct section *section = &image->sections[index];
@@ -150,6 +186,9 @@ static bool read_sections(struct image *image, const GElf_Ehdr *header, struct e
 		total_size += image->sections[i].bytes.size;
 		if (total_size / 2 > image->bytes.size)
 			return FAIL(error, "damaged ELF file: its sections overlap");
+		if (image->sections[i].type == SECTION_COMPACT_RELOCATIONS &&
+		    image->arch != ARCH_OTHER && !expand_relocations(&image->sections[i], error))
+			return false;
 	}
 	return true;
 }
@@ -206,6 +245,8 @@ bool image_open(struct image *image, struct bytes bytes, struct error *error)
 void image_close(struct image *image)
 {
 	elf_end(image->elf);
+	for (size_t i = 0; i < image->section_count; i++)
+		free(image->sections[i].expanded);
 	free(image->sections);
 	free(image->segments);
 	*image = (struct image){ 0 };
@@ -253,6 +294,15 @@ bool image_is_debug_file(const struct image *image)
 	const struct section *text = image_section_named(image, ".text");
 
 	return text && text->type == SHT_NOBITS;
+}
+
+bool image_is_rewritten(const struct image *image)
+{
+	for (size_t i = 0; i < image->section_count; i++) {
+		if (text_starts_with(image->sections[i].name, ".bolt.org."))
+			return true;
+	}
+	return false;
 }
 
 const struct image *image_debug_symbols(const struct image *image)

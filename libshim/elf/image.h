@@ -25,6 +25,8 @@ struct section {
 	uint32_t type;
 	uint32_t link;
 	uint32_t info;
+	Elf64_Rela
+		*expanded; /* holds `bytes` if the file has these relocations in a compact form */
 };
 
 struct image {
@@ -65,6 +67,9 @@ const GElf_Phdr *image_segment_of_type(const struct image *image, uint32_t type)
 
 /* Whether it describes code that it does not hold. */
 bool image_is_debug_file(const struct image *image);
+
+/* Whether BOLT has rewritten it, and so moved functions out of their sections. */
+bool image_is_rewritten(const struct image *image);
 
 /* The debug file, if that has the symbol table which the image lacks; else NULL. */
 const struct image *image_debug_symbols(const struct image *image);

@@ -90,13 +90,16 @@ static struct instruction instruction_at(const struct subject *subject, uint32_t
 	return instruction;
 }
 
-static bool calls_by_name(const struct subject *subject, uint32_t offset, const char *name)
+static const char *callee_at(const struct subject *subject, uint32_t offset)
 {
 	const struct instruction call = instruction_at(subject, offset);
 
-	return text_equal(
-		program_callee_name(subject->program, &call, subject->function->address + offset),
-		name);
+	return program_callee_name(subject->program, &call, subject->function->address + offset);
+}
+
+static bool calls_by_name(const struct subject *subject, uint32_t offset, const char *name)
+{
+	return text_equal(callee_at(subject, offset), name);
 }
 
 /* __clang_call_terminate, by what it does, for stripped files. */
@@ -106,6 +109,30 @@ static bool is_terminate_helper(const struct subject *subject, uint32_t call)
 	       calls_by_name(subject, call + instruction_at(subject, call).length,
 			     "_ZSt9terminatev") &&
 	       calls_by_name(subject, call, "__cxa_begin_catch");
+}
+
+/*
+ * At -O0, clang 19 and later call a coroutine's await_suspend() through a wrapper of their own. In
+ * clang 19 it has no symbol, but it starts by making the coroutine's handle from its address.
+ */
+static bool is_coroutine_wrapper(const struct subject *subject, uint32_t offset)
+{
+	if (subject->function->name)
+		return strstr(subject->function->name, ".__await_suspend_wrapper__");
+
+	const char *callee = "";
+
+	/* A sanitizer's calls may come first. */
+	for (struct instruction next; offset < subject->code.size; offset += next.length) {
+		next = instruction_at(subject, offset);
+		if (next.flow != FLOW_CALL && next.flow != FLOW_INDIRECT_CALL)
+			continue;
+		callee = callee_at(subject, offset);
+		if (!text_starts_with(callee, "__"))
+			break;
+	}
+	return text_starts_with(callee, "_ZNSt") && strstr(callee, "16coroutine_handle") &&
+	       strstr(callee, "E12from_address");
 }
 
 /* clang's resolver for target_clones starts by running the constructor that finds the CPU. */
@@ -135,6 +162,13 @@ static bool is_go_crosscall(const struct subject *subject, uint32_t call)
 	       instruction_at(subject, call).flow == FLOW_INDIRECT_CALL;
 }
 
+/* Go's linker gives a plugin or a shared library a constructor that registers it. */
+static bool is_go_registration(const struct subject *subject, uint32_t call)
+{
+	return subject->program->list.has_go &&
+	       strstr(callee_at(subject, call), "runtime.addmoduledata");
+}
+
 /* A thread's first function says that it has no return address. */
 static bool is_outermost(struct walk *walk)
 {
@@ -155,7 +189,7 @@ enum reason construction_excuses_fault(struct walk *walk)
 	const struct fault fault = walk->progress.fault;
 
 	if ((subject->function->flags & FUNCTION_GO_LIBRARY_ASSEMBLY) ||
-	    is_go_crosscall(subject, fault.at))
+	    is_go_crosscall(subject, fault.at) || is_go_registration(subject, fault.at))
 		return REASON_GO_RUNTIME;
 	/* Before Go 1.21, a wrapper for assembly that needs no stack gets no frame. */
 	if ((subject->function->flags & FUNCTION_GO_GENERATED) && fault.at == 0 &&
@@ -166,7 +200,8 @@ enum reason construction_excuses_fault(struct walk *walk)
 	if (has_invented_name(subject->function))
 		return REASON_COMPILER_HELPER;
 	if (fault.reason == REASON_CALL_WITHOUT_FRAME &&
-	    (is_terminate_helper(subject, fault.at) || is_clones_resolver(subject, fault.at)))
+	    (is_terminate_helper(subject, fault.at) || is_clones_resolver(subject, fault.at) ||
+	     is_coroutine_wrapper(subject, fault.at)))
 		return REASON_COMPILER_HELPER;
 	if (outlined_is_at(subject->program, subject->function->address, false))
 		return REASON_OUTLINED;

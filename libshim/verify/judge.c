@@ -84,6 +84,24 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 		start_path(walk, 0, entry);
 }
 
+/* Zig keeps the addresses of a switch's cases after the code. Gives the bytes up to the next. */
+static size_t table_entry_length(const struct subject *subject, size_t offset)
+{
+	const uint64_t address = subject->function->address + offset;
+	const size_t zeros = -address % sizeof(uint64_t);
+	const struct bytes bytes = bytes_slice(subject->code, offset, zeros + sizeof(uint64_t));
+
+	if (subject->decoder->alignment != 1 || !bytes.data ||
+	    memcmp(bytes.data, &(uint64_t){ 0 }, zeros) != 0)
+		return 0;
+
+	const struct relocations *relocations = &subject->program->relocations;
+	const struct relocation *relocation = relocations_find(relocations, address + zeros, 1);
+	const uint64_t entry = relocation ? relocations_target(relocations, relocation).address
+					  : load_u64(bytes.data + zeros);
+	return subject_holds(subject, entry) ? bytes.size : 0;
+}
+
 /* The first instruction at or after `offset` that no path has reached, padding aside. */
 static size_t next_unreached(const struct walk *walk, size_t offset)
 {
@@ -92,10 +110,10 @@ static size_t next_unreached(const struct walk *walk, size_t offset)
 	while ((offset = visits_next_uncovered(&walk->visits, offset)) < subject->code.size) {
 		const size_t misalignment =
 			-(subject->function->address + offset) % subject->decoder->alignment;
-		const size_t filler =
-			misalignment ? misalignment
-				     : subject->decoder->padding(bytes_from(subject->code, offset));
+		size_t filler = misalignment ? misalignment : table_entry_length(subject, offset);
 
+		if (filler == 0)
+			filler = subject->decoder->padding(bytes_from(subject->code, offset));
 		if (filler == 0)
 			break;
 		offset += filler;

@@ -81,14 +81,15 @@ static void mark_crtstuff(struct startup_list *list, const struct program *progr
 struct startup_list startup_find(const struct program *program)
 {
 	const struct image *image = program->image;
+	const bool lacks_init_section = image->section_count == 0 || image_is_rewritten(image);
 	struct startup_list list = { 0 };
 	uint64_t address = 0;
 
 	if (has_entry_point(image))
 		add(&list, image->entry, FUNCTION_ENTRY_POINT);
-	if (image->section_count == 0 && image_dynamic_value(image, DT_INIT, &address))
+	if (lacks_init_section && image_dynamic_value(image, DT_INIT, &address))
 		add(&list, address, FUNCTION_INIT_FINI);
-	if (image->section_count == 0 && image_dynamic_value(image, DT_FINI, &address))
+	if (lacks_init_section && image_dynamic_value(image, DT_FINI, &address))
 		add(&list, address, FUNCTION_INIT_FINI);
 	add_array(&list, image, SHT_INIT_ARRAY, FUNCTION_CONSTRUCTOR);
 	add_array(&list, image, SHT_FINI_ARRAY, FUNCTION_DESTRUCTOR);

@@ -103,6 +103,44 @@ int main(int argc, char **argv) { return twice(argc); }' >clones.c
 	[[ $(query .counts.violation stripped) == "$(query .counts.violation clones)" ]]
 }
 
+@test "the wrappers that clang gives coroutines at -O0 are exempt, and hide no other function" {
+	for flags in "" -fno-exceptions -fsanitize=undefined --target=aarch64-linux-gnu; do
+		clang++-19 -std=c++20 -O0 "${FRAMES[@]}" $flags -c "$programs/coroutine.cpp"
+		assert_proven coroutine.o
+		[[ $(query '[.functions[] | select(.reason == "compiler-helper")] | length' coroutine.o) == 3 ]]
+	done
+	clang++-19 -std=c++20 -O0 "${FRAMES[@]}" "$programs/coroutine.cpp" -o program
+	fpcheck program
+	clang++-19 -std=c++20 -O0 -fomit-frame-pointer -c "$programs/coroutine.cpp"
+	[[ $(verdict_of coroutine.o _Z5startv) == "violation call-without-frame" ]]
+}
+
+@test "compact relocations give the verdicts of ordinary ones" {
+	for arch in x86_64 aarch64 riscv64; do
+		for flag in -fomit-frame-pointer -fno-omit-frame-pointer; do
+			clang-19 --target=$arch-linux-gnu -O2 $flag -c "$programs/shapes.c" -o plain.o
+			clang-19 --target=$arch-linux-gnu -O2 $flag -Wa,--crel,--allow-experimental-crel \
+				-c "$programs/shapes.c" -o compact.o
+			llvm-readelf-19 -S compact.o | grep -q CREL
+			[[ $(query .functions compact.o) == "$(query .functions plain.o)" ]]
+		done
+		[[ $(query .status compact.o) == pass ]]
+	done
+}
+
+@test "Zig's debug builds pass, with their tables in the code and stale bytes between functions" {
+	[[ -n ${FPCC_TEST_ZIG-} ]] || command -v micromamba >/dev/null ||
+		skip "Debian has no zig: install micromamba, or set FPCC_TEST_ZIG"
+	zig=${FPCC_TEST_ZIG:-$("$BATS_TEST_DIRNAME/../../scripts/fetch-conda" zig=0.15)/bin/zig}
+	# It builds its runtime on first use.
+	export ZIG_GLOBAL_CACHE_DIR=${FPCC_SOURCE_CACHE:-$HOME/.cache/fpcc-sources}/zig-cache
+	echo 'pub fn main() void {}' >main.zig
+	"$zig" build-exe main.zig
+	assert_proven main
+	"$zig" build-obj main.zig
+	assert_proven main.o
+}
+
 @test "inline assembly that clobbers rbp after a perfect prologue is caught" {
 	echo 'void spoil(void) { __asm__ volatile("xor %%ebp, %%ebp" ::: "rbp"); }' >spoil.c
 	clang -O2 "${FRAMES[@]}" -c spoil.c
