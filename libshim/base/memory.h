@@ -30,10 +30,6 @@ NEVER_NULL void *memory_resize(void *items, size_t count, size_t item_size);
 
 NEVER_NULL void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-/* Asks for huge pages for the next `size` bytes, whose page faults would take a tenth of a check.
- */
-void memory_expect(size_t size);
-
 /* A growable array, empty when zeroed. Its owner frees `items`. */
 #define ARRAY_OF(type)                                                                             \
 	struct {                                                                                   \

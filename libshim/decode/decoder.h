@@ -99,7 +99,7 @@ struct decoder {
 	/* `code` is not empty. */
 	void (*decode)(struct bytes code, struct instruction *instruction);
 
-	/* Adds the events of the instructions that start before `stop`; see events.h. */
+	/* Adds the events of the instructions that start before `stop`; see scan.h. */
 	void (*scan)(struct scan *scan, uint32_t stop);
 
 	/* The length of the filler instruction that `code` starts with, or 0. */

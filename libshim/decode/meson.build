@@ -4,7 +4,6 @@ libshim_sources += files(
   'aarch64/scan.c',
   'decoder.c',
   'decoders.c',
-  'events.c',
   'riscv64/compressed.c',
   'riscv64/decode.c',
   'scan.c',

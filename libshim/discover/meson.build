@@ -1,5 +1,8 @@
 libshim_sources += files(
-  'call_marks.c',
-  'gaps.c',
+  'discover.c',
+  'landmarks.c',
+  'program.c',
+  'startup.c',
   'sweep.c',
+  'tables.c',
 )

@@ -20,7 +20,6 @@ struct extent {
 	uint64_t limit;
 	uint64_t possible_end;
 	uint64_t furthest_target;
-	uint64_t horizon;              /* see `struct sweep` */
 	uint64_t pool_start, pool_end; /* the constants ahead that loads have named so far */
 	size_t believed_calls;
 	bool has_switch;
@@ -55,10 +54,11 @@ uint64_t sweep_skip_filler(const struct program *program, uint64_t start, uint64
 
 static void restart(struct sweeper *sweeper, uint64_t address)
 {
-	scan_start(&sweeper->scan, sweeper->program, address,
+	scan_start(&sweeper->scan, sweeper->program->decoder, &sweeper->program->relocations,
+		   address,
 		   bytes_slice(code_map_bytes(&sweeper->program->code, address), 0,
 			       sweeper->end_of_code - address));
-	sweeper->first_event = sweeper->next_event = 0;
+	sweeper->next_event = 0;
 }
 
 /* Goes on at `address`, with the events that are already there if it starts an instruction. */
@@ -93,8 +93,7 @@ static __attribute__((noinline)) void read_ahead(struct sweeper *sweeper)
 			restart(sweeper,
 				scan->address +
 					event_end(&scan->events.items[sweeper->next_event - 1]));
-		scan_more(scan, sweeper->program,
-			  scan->offset < WINDOW ? scan->offset + WINDOW / 8 : WINDOW);
+		scan_more(scan, scan->offset < WINDOW ? scan->offset + WINDOW / 8 : WINDOW);
 	}
 }
 
@@ -109,12 +108,6 @@ static inline const struct event *peek(struct sweeper *sweeper)
 							: NULL;
 }
 
-/* What was just decided holds only for a limit of at least this. */
-static void need_limit(struct extent *extent, uint64_t limit)
-{
-	extent->horizon = limit > extent->horizon ? limit : extent->horizon;
-}
-
 static void note_literal(struct extent *extent, uint64_t here, uint64_t start, unsigned size)
 {
 	if (start <= here || start >= extent->limit)
@@ -123,7 +116,6 @@ static void note_literal(struct extent *extent, uint64_t here, uint64_t start, u
 		extent->pool_start = start;
 	if (start + size > extent->pool_end)
 		extent->pool_end = start + size;
-	need_limit(extent, extent->pool_end + 1);
 }
 
 /* After a call to the next instruction, which is a way to find the code's own address. */
@@ -267,9 +259,6 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	if (is_call && rest.data && end < extent->limit && extent->pool_end <= end &&
 	    filler_length(sweeper->program->decoder, rest) == 0)
 		return false;
-	/* Only targets below the limit count. */
-	if (extent->furthest_target >= end)
-		need_limit(extent, extent->furthest_target + 1);
 	/* Most jumps are inside the function, and the code just goes on. */
 	if (extent->furthest_target >= end && extent->pool_end <= end)
 		return false;
@@ -278,7 +267,6 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	if (next >= extent->pool_start && next < extent->pool_end)
 		extent->possible_end = next =
 			extent->pool_end < extent->limit ? extent->pool_end : extent->limit;
-	need_limit(extent, next);
 	if (next >= extent->limit)
 		return true;
 	/* Alone, a zero byte may also start an instruction. */
@@ -289,13 +277,6 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 	seek(sweeper, next);
 	return extent->furthest_target < end &&
 	       !((is_call || extent->has_switch) && may_be_block(sweeper, end, next));
-}
-
-/* The function ends at `end`, and nothing further on was taken for a part of it. */
-static struct sweep ended_at(const struct extent *extent, uint64_t end)
-{
-	return (struct sweep){ end, true, false, extent->kinds,
-			       extent->horizon > end ? extent->horizon : end };
 }
 
 struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit,
@@ -309,7 +290,6 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 	sweeper->end_of_code = end_of_code;
 	/* What lies behind is dropped now and then, so that the memory stays small. */
 	(sweeper->scan.offset > USUAL_SCAN ? restart : seek)(sweeper, start);
-	sweeper->first_event = sweeper->next_event;
 	for (const struct event *event;
 	     (event = peek(sweeper)) && sweeper->scan.address + event->offset < limit;) {
 		const uint64_t here = sweeper->scan.address + event->offset;
@@ -322,47 +302,26 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 			 */
 			if (here > start &&
 			    sweep_skip_filler(sweeper->program, here, limit) == limit)
-				return (struct sweep){ here, true, false, extent.kinds, limit };
+				return (struct sweep){ here, true, false, extent.kinds };
 
 			const bool is_code = extent.possible_end > start;
 			sweeper->calls.count = extent.believed_calls;
 			return (struct sweep){ is_code ? extent.possible_end : here, is_code, false,
-					       extent.kinds, limit };
+					       extent.kinds };
 		}
 		/* A function whose body cannot be reached is only a prologue. */
 		if ((event->kind & EVENT_FRAME) && extent.possible_end == start &&
 		    has_prologue_ahead(sweeper))
-			return ended_at(&extent, here + event->length);
+			return (struct sweep){ here + event->length, true, false, extent.kinds };
 		if ((event->kind & (EVENTS_ENDING | EVENTS_CALLING)) &&
 		    ends_at(sweeper, &extent, here + event->length, event->kind & EVENTS_CALLING))
-			return ended_at(&extent, extent.possible_end);
+			return (struct sweep){ extent.possible_end, true, false, extent.kinds };
 		pass_plain_events(sweeper, &extent);
 	}
 	if (sweep_skip_filler(sweeper->program, extent.possible_end, limit) == limit &&
 	    extent.possible_end > start)
-		return (struct sweep){ limit, true, false, extent.kinds, limit };
-	return (struct sweep){ limit, true, true, extent.kinds, limit };
-}
-
-static bool is_between_instructions(const struct scan *scan, uint32_t offset)
-{
-	return offset == 0 || offset == scan->offset ||
-	       ((*scan_place(scan, offset) & PLACE_START) &&
-		!(*scan_place(scan, offset - 1) & PLACE_PREFIX));
-}
-
-bool sweep_copy_scan(const struct sweeper *sweeper, const struct function *function,
-		     struct scan *copy)
-{
-	const struct scan *scan = &sweeper->scan;
-	const uint64_t start = function->address - scan->address;
-
-	if (start >= scan->offset || function->size > scan->offset - start ||
-	    !is_between_instructions(scan, (uint32_t)start) ||
-	    !is_between_instructions(scan, (uint32_t)start + function->size))
-		return false;
-	scan_cut(copy, scan, sweeper->first_event, (uint32_t)start, function->size);
-	return true;
+		return (struct sweep){ limit, true, false, extent.kinds };
+	return (struct sweep){ limit, true, true, extent.kinds };
 }
 
 void sweeper_clear(struct sweeper *sweeper)

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "decode/scan.h"
+#include "discover/program.h"
 
 /* Starts with `program` set and the rest zeroed. It keeps what it has read, for the next sweep. */
 struct sweeper {
 	const struct program *program;
 	struct scan scan;
-	size_t first_event; /* of the latest sweep */
 	size_t next_event;
 	uint64_t limit;
 	uint64_t end_of_code;
@@ -17,9 +17,8 @@ struct sweeper {
 struct sweep {
 	uint64_t end; /* of the function that starts here; or of what was read, if it is none */
 	bool is_code;
-	bool runs_on;     /* it reaches the limit, and may go on from there */
-	unsigned kinds;   /* of its events */
-	uint64_t horizon; /* any limit from this up to the given one gives the same sweep */
+	bool runs_on;   /* it reaches the limit, and may go on from there */
+	unsigned kinds; /* of its events */
 };
 
 /*
@@ -28,10 +27,6 @@ struct sweep {
  */
 struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit,
 			    uint64_t end_of_code);
-
-/* Gives the events of the function that was just swept. False if some are no longer at hand. */
-bool sweep_copy_scan(const struct sweeper *sweeper, const struct function *function,
-		     struct scan *copy);
 
 /* The first address from `start` on that is not the filler between two functions. */
 uint64_t sweep_skip_filler(const struct program *program, uint64_t start, uint64_t limit);

@@ -13,7 +13,6 @@ enum {
 	/* Real ones have a few bytes. Every FDE runs its CIE's, so this keeps the time linear. */
 	LONGEST_CIE_PROGRAM = 256,
 	USUAL_FDE_SIZE = 32,
-	SEARCH_ENTRY_SIZE = 8,
 };
 
 /* Bytes together with the address at which they are loaded. */
@@ -170,69 +169,6 @@ bool eh_frame_read(struct eh_frame *table, const struct image *image, struct err
 	}
 	SORT_BY_ADDRESS(&table->fdes);
 	return true;
-}
-
-/* Pairs of distances from the header: to a function, and to its FDE. All linkers use this form. */
-static struct placed locate_search_table(const struct image *image)
-{
-	static const char form[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-				     DW_EH_PE_datarel | DW_EH_PE_sdata4, 0 };
-	const GElf_Phdr *segment = image_segment_of_type(image, PT_GNU_EH_FRAME);
-	struct reader header = { .bytes = segment ? image_bytes_at(image, segment->p_vaddr)
-						  : (struct bytes){ 0 } };
-
-	if (!segment || !bytes_start_with(reader_take(&header, 8), form))
-		return (struct placed){ 0 };
-	return (struct placed){ reader_take(&header, reader_number(&header, 4) * SEARCH_ENTRY_SIZE),
-				segment->p_vaddr };
-}
-
-bool eh_frame_has_search_table(const struct image *image)
-{
-	return locate_search_table(image).bytes.size != 0;
-}
-
-/* The address of the last FDE that starts at or below `address`, or else of the first. */
-static uint64_t search(struct placed table, uint64_t address)
-{
-	const uint8_t *entry = table.bytes.data;
-
-	for (size_t count = table.bytes.size / SEARCH_ENTRY_SIZE; count > 1; count -= count / 2) {
-		const uint8_t *middle = entry + count / 2 * SEARCH_ENTRY_SIZE;
-
-		if (table.address + (uint64_t)sign_extend(load_u32(middle), 32) <= address)
-			entry = middle;
-	}
-	return table.address + (uint64_t)sign_extend(load_u32(entry + 4), 32);
-}
-
-static bool read_entry(const struct image *image, struct placed section, uint64_t offset,
-		       Dwarf_CFI_Entry *entry)
-{
-	Elf_Data data = { .d_buf = bytes_for_libelf(section.bytes), .d_size = section.bytes.size };
-	Dwarf_Off next = 0;
-
-	return bytes_hold(section.bytes, offset, 4) &&
-	       dwarf_next_cfi(image->bytes.data, &data, true, offset, &next, entry) == 0 &&
-	       next > offset && next <= section.bytes.size;
-}
-
-const struct fde *eh_frame_read_one(struct eh_frame *table, const struct image *image,
-				    uint64_t address)
-{
-	const struct placed sorted = locate_search_table(image);
-	const struct placed section = locate_by_segment(image);
-	Dwarf_CFI_Entry fde;
-	Dwarf_CFI_Entry cie;
-
-	*table = (struct eh_frame){ 0 };
-	if (sorted.bytes.size == 0 ||
-	    !read_entry(image, section, search(sorted, address) - section.address, &fde) ||
-	    dwarf_cfi_cie_p(&fde) || !read_entry(image, section, fde.fde.CIE_pointer, &cie) ||
-	    !dwarf_cfi_cie_p(&cie) || !add_cie(table, &cie.cie, fde.fde.CIE_pointer) ||
-	    !add_fde(table, &fde.fde, section))
-		return NULL;
-	return eh_frame_find(table, address);
 }
 
 void eh_frame_clear(struct eh_frame *table)

@@ -35,13 +35,5 @@ struct eh_frame {
 bool eh_frame_read(struct eh_frame *table, const struct image *image, struct error *error);
 void eh_frame_clear(struct eh_frame *table);
 
-/* Whether the linker has added the sorted table with which eh_frame_read_one() finds an FDE. */
-bool eh_frame_has_search_table(const struct image *image);
-
-/* Reads no more than the FDE that covers `address`, and returns it; or NULL. Clear it either way.
- */
-const struct fde *eh_frame_read_one(struct eh_frame *table, const struct image *image,
-				    uint64_t address);
-
 /* The FDE that covers `address`, or NULL. */
 const struct fde *eh_frame_find(const struct eh_frame *table, uint64_t address);

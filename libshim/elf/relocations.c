@@ -119,7 +119,6 @@ static void add_entries(struct relocations *relocations, const struct section *t
 
 		if (entry.symbol == 0 && kind == RELOCATION_SYMBOL)
 			continue;
-		relocations->has_tls_descriptors |= kind == RELOCATION_TLS_DESCRIPTOR;
 		ARRAY_PUSH(&relocations->list, relocation);
 		if (kind == RELOCATION_RESOLVER)
 			ARRAY_PUSH(&relocations->resolvers,
@@ -192,6 +191,20 @@ struct symbol relocations_target(const struct relocations *relocations,
 
 	symbol.address += entry.addend;
 	return symbol;
+}
+
+uint64_t relocations_branch_target(const struct relocations *relocations,
+				   const struct relocation *relocation, uint64_t address,
+				   unsigned length)
+{
+	const struct symbol target = relocations_target(relocations, relocation);
+
+	if (!target.section)
+		return ADDRESS_ELSEWHERE;
+	/* A field that is not at the instruction's start counts from the instruction's end. */
+	if (relocation->address != address)
+		return target.address + (address + length - relocation->address);
+	return target.address;
 }
 
 bool relocations_is_tls_descriptor(const struct relocations *relocations,

@@ -14,7 +14,6 @@ struct relocations {
 	ARRAY_OF(struct relocation) list; /* sorted */
 	ARRAY_OF(uint64_t) resolvers;     /* of indirect functions */
 	struct symbol_table symbols;
-	bool has_tls_descriptors;
 };
 
 bool relocations_read(struct relocations *relocations, const struct image *image,
@@ -28,6 +27,14 @@ const struct relocation *relocations_find(const struct relocations *relocations,
 /* Its symbol, with the addend in the address. */
 struct symbol relocations_target(const struct relocations *relocations,
 				 const struct relocation *relocation);
+
+/* The target of a branch to a symbol that an object does not define. */
+#define ADDRESS_ELSEWHERE UINT64_MAX
+
+/* Where it sends the branch, jump or call of `length` bytes at `address`. */
+uint64_t relocations_branch_target(const struct relocations *relocations,
+				   const struct relocation *relocation, uint64_t address,
+				   unsigned length);
 
 bool relocations_is_tls_descriptor(const struct relocations *relocations,
 				   const struct relocation *relocation);

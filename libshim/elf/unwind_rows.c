@@ -310,34 +310,10 @@ const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct
 	return count ? &rows->rows.items[count - 1] : NULL;
 }
 
-/* gas moves the rules for a cold part's first instruction into a CIE of its own. */
-static bool is_usual_cie(struct bytes program)
+bool unwind_starts_as_its_cie(const struct fde *fde)
 {
-	static const struct {
-		size_t size;
-		uint8_t bytes[5];
-	} usual[] = {
-		{ 5, { DW_CFA_def_cfa, 7, 8, DW_CFA_offset | 16, 1 } }, /* x86-64 */
-		{ 2, { DW_CFA_def_cfa, 31 } },                          /* AArch64 */
-		{ 2, { DW_CFA_def_cfa, 2 } },                           /* RISC-V */
-		{ 2, { DW_CFA_def_cfa_register, 2 } },
-	};
-
-	while (program.size != 0 && program.data[program.size - 1] == DW_CFA_nop)
-		program.size--;
-	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
-		if (program.size == usual[i].size &&
-		    memcmp(program.data, usual[i].bytes, program.size) == 0)
-			return true;
-	}
-	return false;
-}
-
-bool unwind_starts_plainly(const struct eh_frame *table, const struct fde *fde)
-{
-	return is_usual_cie(table->cies.items[fde->cie].instructions) &&
-	       (fde->instructions.size == 0 || fde->instructions.data[0] == DW_CFA_nop ||
-		opcode_of(fde->instructions.data[0])->action == ADVANCE);
+	return fde->instructions.size == 0 || fde->instructions.data[0] == DW_CFA_nop ||
+	       opcode_of(fde->instructions.data[0])->action == ADVANCE;
 }
 
 bool unwind_is_blank(const struct fde *fde)

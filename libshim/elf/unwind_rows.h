@@ -57,8 +57,8 @@ const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct
 					  const struct fde *fde, int frame_register,
 					  uint64_t address);
 
-/* True if the FDE's first row is sure to be that at the entry of an ordinary function. */
-bool unwind_starts_plainly(const struct eh_frame *table, const struct fde *fde);
+/* True if the FDE's first row is sure to be the one that its CIE describes. It reads no rows. */
+bool unwind_starts_as_its_cie(const struct fde *fde);
 
 /* True if its rows never change, as for a leaf, or for assembly that describes nothing. */
 bool unwind_is_blank(const struct fde *fde);

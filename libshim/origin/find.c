@@ -48,8 +48,6 @@ bool origin_verify(struct origin_search *search, struct verified_file *output, s
 	if (search->inputs.catalogues &&
 	    !symbol_table_open(&table, &output->image, SHT_SYMTAB, error))
 		return false;
-	if (table.count)
-		memory_expect(output->image.bytes.size);
 	workers_run(workers_choose(table.count >= SYMBOLS_WORTH_A_THREAD ? 2 : 1, 0),
 		    verify_or_index, &job);
 	return job.has_succeeded;

@@ -4,9 +4,9 @@
 
 #include "base/sorted.h"
 #include "base/text.h"
+#include "discover/discover.h"
 #include "elf/sframe.h"
 #include "policy/startup_code.h"
-#include "verify/load.h"
 
 enum {
 	SEGMENT_SFRAME = 0x6474e554,

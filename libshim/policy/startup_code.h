@@ -1,6 +1,6 @@
 /* Code that comes from the linker and the start files, for which no build flag is to blame. */
 #pragma once
 
-#include "elf/functions.h"
+#include "discover/program.h"
 
 bool startup_code_is(const struct function_list *list, size_t index);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "verify/program.h"
+#include "discover/program.h"
 #include "verify/trace.h"
 
 /* Its states must be read with this in place of the program's decoder. */

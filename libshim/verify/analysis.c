@@ -5,7 +5,7 @@
 
 #include "base/sorted.h"
 #include "base/workers.h"
-#include "verify/load.h"
+#include "discover/discover.h"
 
 enum {
 	FUNCTIONS_PER_BATCH = 64,
@@ -131,14 +131,14 @@ bool analysis_run(struct analysis *analysis, const struct image *image, unsigned
 		return false;
 
 	const uint64_t useful = analysis->program.code.total_size / CODE_PER_THREAD;
-	const struct workers workers = workers_choose(useful, threads);
-	AUTO_FREE struct walk *walks = memory_new(workers.count, sizeof(*walks));
+	const unsigned workers = workers_choose(useful, threads);
+	AUTO_FREE struct walk *walks = memory_new(workers, sizeof(*walks));
 	struct job job = { .analysis = analysis, .walks = walks };
 
 	analysis->judgements =
 		memory_new(analysis->program.list.functions.count, sizeof(struct judgement));
 	workers_run(workers, judge_batches, &job);
-	for (unsigned worker = 1; worker < workers.count; worker++) {
+	for (unsigned worker = 1; worker < workers; worker++) {
 		for (size_t i = 0; i < walks[worker].exits.count; i++)
 			ARRAY_PUSH(&walks[0].exits, walks[worker].exits.items[i]);
 		walk_clear(&walks[worker]);

@@ -5,7 +5,6 @@
 #include "base/sorted.h"
 #include "decode/scan.h"
 #include "verify/construction.h"
-#include "verify/first_fault.h"
 #include "verify/flow.h"
 #include "verify/hints.h"
 #include "verify/lookahead.h"
@@ -156,18 +155,6 @@ static void follow_everything(struct walk *walk, struct side_entries entries)
 			    progress->suspect_step);
 }
 
-static bool has_plain_fault(struct walk *walk)
-{
-	struct state state;
-	const struct fault fault = first_fault_find(walk, &state);
-
-	if (reason_verdict(fault.reason) != VERDICT_VIOLATION)
-		return false;
-	memset(&walk->progress, 0, offsetof(struct progress, body));
-	flow_report(walk, &state, fault, TRACE_NO_STEP);
-	return true;
-}
-
 static enum reason conclude(struct walk *walk)
 {
 	const struct progress *progress = &walk->progress;
@@ -190,47 +177,6 @@ struct judgement judgement_because(enum reason reason)
 				   .reason = (uint8_t)reason };
 }
 
-void judge_in_passing(struct walk *walk, const struct program *program, struct function *function)
-{
-	static const uint32_t flags[VERDICT_COUNT] = {
-		[VERDICT_FRAMED] = FUNCTION_SEEN_FRAMED, [VERDICT_LEAF] = FUNCTION_SEEN_LEAF
-	};
-
-	walk->subject = subject_of(program, function);
-	function->flags |= flags[quick_verdict_alone(walk)];
-}
-
-void judge_confirm_in_passing(struct walk *walk, struct program *program)
-{
-	struct function *functions = program->list.functions.items;
-	const size_t count = program->list.functions.count;
-
-	SORT_BY_ADDRESS(&walk->assumed_calls);
-	for (size_t i = 0, to = 0; i < walk->assumed_calls.count; i++) {
-		const struct assumed_call call = walk->assumed_calls.items[i];
-
-		while (to < count && functions[to].address < call.target)
-			to++;
-		/* Nearly all lead to the start of a nameless function, and need no search. */
-		if (to < count && functions[to].address == call.target && !functions[to].name)
-			continue;
-
-		const struct function *from = function_list_find(&program->list, call.from);
-		if (from && exits_is_side_entry(&(struct subject){ program, .function = from },
-						call.target, false))
-			functions[from - functions].flags &= ~(uint32_t)FUNCTIONS_SEEN;
-	}
-}
-
-static enum verdict verdict_in_a_hurry(struct walk *walk)
-{
-	const uint32_t flags = walk->subject.function->flags;
-
-	if (flags & FUNCTIONS_SEEN)
-		return flags & FUNCTION_SEEN_FRAMED ? VERDICT_FRAMED : VERDICT_LEAF;
-	return quick_verdict(walk);
-}
-
 struct judgement judge_function(struct walk *walk, const struct program *program,
 				const struct function *function, struct side_entries entries)
 {
@@ -243,14 +189,11 @@ struct judgement judge_function(struct walk *walk, const struct program *program
 	walk->subject = subject_of(program, function);
 
 	const bool may_hurry = !walk->trace && !walk->thorough && entries.count == 0;
-	const enum verdict quick = may_hurry ? verdict_in_a_hurry(walk) : VERDICT_UNKNOWN;
+	const enum verdict quick = may_hurry ? quick_verdict(walk) : VERDICT_UNKNOWN;
 	if (quick != VERDICT_UNKNOWN)
 		return (struct judgement){ .verdict = (uint8_t)quick,
 					   .has_frame = quick == VERDICT_FRAMED };
-	/* A violation's name is looked at, and lies far from the last one. */
-	__builtin_prefetch(function->name);
-	if (!may_hurry || !has_plain_fault(walk))
-		follow_everything(walk, entries);
+	follow_everything(walk, entries);
 
 	struct judgement judgement = judgement_because(conclude(walk));
 	judgement.has_frame = walk->progress.has_frame;
@@ -268,7 +211,6 @@ void walk_clear(struct walk *walk)
 	free(walk->after_calls.items);
 	free(walk->doubts.items);
 	free(walk->exits.items);
-	free(walk->assumed_calls.items);
 	scan_clear(&walk->scan);
 	free(walk->offsets.items);
 	unwind_rows_clear(&walk->rows);

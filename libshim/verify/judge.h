@@ -16,10 +16,4 @@ struct judgement judgement_because(enum reason reason);
 struct judgement judge_function(struct walk *walk, const struct program *program,
 				const struct function *function, struct side_entries entries);
 
-/* Flags a function that has just been found, if `walk->scan` is enough to show its verdict. */
-void judge_in_passing(struct walk *walk, const struct program *program, struct function *function);
-
-/* Once all functions are known, takes those flags from any whose jumps were no tail calls. */
-void judge_confirm_in_passing(struct walk *walk, struct program *program);
-
 void walk_clear(struct walk *walk);

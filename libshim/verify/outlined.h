@@ -1,7 +1,7 @@
 /* The straight pieces that a compiler cuts out of several functions to save space. */
 #pragma once
 
-#include "verify/program.h"
+#include "discover/program.h"
 
 /* `is_called` if a call is known to lead there. A piece's unwind rows may be those of a cold part.
  */

@@ -28,7 +28,6 @@ struct shape {
 	const struct event *events;
 	size_t count;
 	int64_t budget;
-	bool knows_other_functions;
 	bool has_body;
 	bool has_straight_body;  /* it goes from a prologue to an epilogue with no jump or call */
 	bool may_switch_outside; /* a jump without the frame may lead to a case, not a function */
@@ -39,8 +38,9 @@ static bool scan_function(struct walk *walk, bool starts_in_frame)
 	const struct subject *subject = &walk->subject;
 	struct scan *scan = &walk->scan;
 
-	scan_start(scan, subject->program, subject->function->address, subject->code);
-	for (uint32_t amount = FIRST_SCAN; scan_more(scan, subject->program, amount);
+	scan_start(scan, subject->decoder, &subject->program->relocations,
+		   subject->function->address, subject->code);
+	for (uint32_t amount = FIRST_SCAN; scan_more(scan, amount);
 	     amount = scan->seen & EVENT_FRAME ? LATER_SCAN : scan->offset) {
 		if ((scan->seen & (EVENT_OTHER | EVENT_INVALID)) ||
 		    (!starts_in_frame && (scan->seen & EVENTS_CALLING) &&
@@ -84,11 +84,7 @@ static bool leaves_plainly(const struct shape *shape, const struct event *event,
 	if ((event->kind & EVENT_JUMP) &&
 	    program_veneer(subject->program, start + event->offset, start + event->target, &moved))
 		return false;
-	if (shape->knows_other_functions)
-		return !exits_is_side_entry(subject, start + event->target, mid_frame);
-	ARRAY_PUSH(&shape->walk->assumed_calls,
-		   (struct assumed_call){ .target = start + event->target, .from = start });
-	return !mid_frame;
+	return !exits_is_side_entry(subject, start + event->target, mid_frame);
 }
 
 static bool follow_prologue(struct shape *shape, uint32_t start, uint32_t end)
@@ -167,8 +163,7 @@ static bool follow_outside(struct shape *shape, uint32_t offset, size_t index, e
 			return true;
 		offset = event_end(event);
 		if ((event->kind & EVENTS_CALLING) &&
-		    (place == PLACE_LEAVING || !shape->knows_other_functions ||
-		     pass_helper_call(shape, event) != offset))
+		    (place == PLACE_LEAVING || pass_helper_call(shape, event) != offset))
 			return false;
 	}
 	return true;
@@ -346,17 +341,5 @@ enum verdict quick_verdict(struct walk *walk)
 	       first.frame == FRAME_COMPLETE)) ||
 	    !scan_function(walk, first.frame == FRAME_COMPLETE))
 		return VERDICT_UNKNOWN;
-	return verdict_of_scan(walk, (struct shape){ .knows_other_functions = true,
-						     .has_body = first.frame == FRAME_COMPLETE });
-}
-
-enum verdict quick_verdict_alone(struct walk *walk)
-{
-	const struct function *function = walk->subject.function;
-
-	/* How one with a name starts depends on the calls to it, which are not all known yet. */
-	if (function->name || (function->flags & FUNCTION_RUNS_ON) ||
-	    (walk->scan.seen & (EVENT_OTHER | EVENT_INVALID)))
-		return VERDICT_UNKNOWN;
-	return verdict_of_scan(walk, (struct shape){ .knows_other_functions = false });
+	return verdict_of_scan(walk, (struct shape){ .has_body = first.frame == FRAME_COMPLETE });
 }

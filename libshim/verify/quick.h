@@ -10,9 +10,3 @@
 
 /* VERDICT_FRAMED or VERDICT_LEAF; VERDICT_UNKNOWN if the function has another shape. */
 enum verdict quick_verdict(struct walk *walk);
-
-/*
- * The same while functions are still being found, from the finished scan in `walk`. It holds
- * only if what it adds to `walk->assumed_calls` proves true.
- */
-enum verdict quick_verdict_alone(struct walk *walk);

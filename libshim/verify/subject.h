@@ -1,7 +1,7 @@
 /* The function that is being judged. Places in it are offsets from its start. */
 #pragma once
 
-#include "verify/program.h"
+#include "discover/program.h"
 #include "verify/state.h"
 
 struct subject {

@@ -17,7 +17,7 @@ struct verification {
 struct verify_options {
 	bool list_all; /* else only violations and unknowns are listed */
 	bool keeps_unwind;
-	unsigned threads; /* at most; 0 lets the file's size and the machine's load decide */
+	unsigned threads; /* at most; 0 lets the file's size and the processors decide */
 };
 
 /* The image's `arch` must not be ARCH_OTHER. Fails only if the file is damaged. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "decode/events.h"
+#include "decode/scan.h"
 #include "elf/unwind_rows.h"
 #include "verify/exits.h"
 #include "verify/step.h"
@@ -29,12 +29,6 @@ struct paths {
 struct doubt {
 	struct path path;
 	uint32_t block; /* where that path went on from its last jump or branch */
-};
-
-/* A jump out of a function, taken for a tail call before the other functions were known. */
-struct assumed_call {
-	uint64_t target; /* first, since they are sorted by it */
-	uint64_t from;   /* the function's address */
 };
 
 enum {
@@ -70,8 +64,7 @@ struct walk {
 	struct paths after_jumps;
 	struct paths after_calls; /* these wait, since the others show which calls do not return */
 	ARRAY_OF(struct doubt) doubts;
-	ARRAY_OF(struct side_entry) exits;           /* of all functions so far */
-	ARRAY_OF(struct assumed_call) assumed_calls; /* likewise */
+	ARRAY_OF(struct side_entry) exits; /* of all functions so far */
 	struct scan scan;
 	ARRAY_OF(uint32_t) offsets; /* for quick.c */
 	struct unwind_rows rows;

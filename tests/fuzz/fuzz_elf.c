@@ -1,11 +1,11 @@
 /* ELF files and archives, through every reader to the verdicts and the reports. */
 #include <stdlib.h>
 
+#include "discover/discover.h"
 #include "elf/archive.h"
 #include "elf/debug_file.h"
 #include "report/findings.h"
 #include "unwind/layout.h"
-#include "verify/load.h"
 
 enum {
 	MOST_FUNCTIONS = 16,
@@ -27,9 +27,7 @@ static void read_as_sampled(const struct image *image, struct error *error)
 				 .items[(image->bytes.size + i) % program.list.functions.count];
 		AUTO(layouts_clear)
 		struct layouts layouts = { .program = &program, .function = function };
-		AUTO(eh_frame_clear) struct eh_frame one = { 0 };
 
-		eh_frame_read_one(&one, image, function->address);
 		for (uint32_t offset = 0; offset < function->size && offset < MOST_ADDRESSES;
 		     offset++) {
 			layouts_at(&layouts, function->address + offset);

@@ -1,6 +1,6 @@
 /* What RV64 instructions do to the general registers. Vendors' extensions are not decoded. */
-#include "decode/events.h"
 #include "decode/riscv64/compressed.h"
+#include "decode/scan.h"
 
 enum major_opcode {
 	LOAD = 0x03,

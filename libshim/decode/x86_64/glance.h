@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "decode/events.h"
+#include "decode/scan.h"
 
 /* A word's low bits are the kind of event, and its top four bytes add up to the length. */
 enum fact {

@@ -30,9 +30,9 @@ static inline bool scans_agree_by(const struct program *program, const struct fu
 	plain.scan = events_scan_by_decoding;
 	by_decoding.decoder = &plain;
 	for (unsigned i = 0; i < 2; i++) {
-		scan_start(&scans[i], programs[i], function->address,
-			   program_code_of(program, function));
-		while (scan_more(&scans[i], programs[i], amount))
+		scan_start(&scans[i], programs[i]->decoder, &program->relocations,
+			   function->address, program_code_of(program, function));
+		while (scan_more(&scans[i], amount))
 			continue;
 	}
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "discover/discover.h"
 #include "elf/debug_file.h"
 #include "sampled/jit.h"
 #include "sampled/thread_entry.h"
-#include "verify/load.h"
 
 enum module_kind {
 	MODULE_FILE,
@@ -188,16 +188,8 @@ static struct site *site_in_file(struct modules *modules, struct module *module,
 static void read_functions(struct module *module)
 {
 	struct program *program = &module->program;
-	const struct image *image = &module->image;
-	struct error *error = &module->trouble;
 
-	if (image->arch != ARCH_OTHER)
-		program_load(program, image, error);
-	else if (code_map_read(&program->code, image, error) &&
-		 eh_frame_read(&program->unwind, image, error))
-		function_list_read(&program->list, image, &program->code, &program->unwind,
-				   EXPORTS_LISTED, error);
-	program->image = image;
+	program_load(program, &module->image, &module->trouble);
 	module->sites = memory_new(program->list.functions.count, sizeof(*module->sites));
 }
 

@@ -76,7 +76,7 @@ void pool_run(struct pool *pool)
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->changed, NULL);
 	pool->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	workers_run((struct workers){ .count = workers_count_processors() }, work, pool);
+	workers_run(workers_count_processors(), work, pool);
 	if (pool->utf8)
 		freelocale(pool->utf8);
 	pthread_cond_destroy(&pool->changed);

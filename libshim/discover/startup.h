@@ -1,7 +1,7 @@
 /* The functions that the dynamic loader and the C runtime call: entry point and constructors. */
 #pragma once
 
-#include "verify/program.h"
+#include "discover/program.h"
 
 struct startup_function {
 	uint64_t address;

@@ -1,4 +1,4 @@
-#include "verify/startup.h"
+#include "discover/startup.h"
 
 #include <stdlib.h>
 

@@ -1,17 +1,44 @@
-#include "verify/program.h"
+#include "discover/program.h"
 
-uint64_t program_relocated_target(const struct program *program,
-				  const struct relocation *relocation, uint64_t address,
-				  unsigned length)
+#include <stdlib.h>
+
+#include "base/sorted.h"
+
+void program_clear(struct program *program)
 {
-	const struct symbol target = relocations_target(&program->relocations, relocation);
+	free(program->code.ranges.items);
+	eh_frame_clear(&program->unwind);
+	relocations_clear(&program->relocations);
+	free(program->list.functions.items);
+	free(program->list.labels.items);
+	free(program->list.data.items);
+	*program = (struct program){ 0 };
+}
 
-	if (!target.section)
-		return ADDRESS_ELSEWHERE;
-	/* A field that is not at the instruction's start counts from the instruction's end. */
-	if (relocation->address != address)
-		return target.address + (address + length - relocation->address);
-	return target.address;
+const struct function *function_list_find(const struct function_list *list, uint64_t address)
+{
+	const size_t count = COUNT_BELOW(&list->functions, address + 1);
+	const struct function *function = count ? &list->functions.items[count - 1] : NULL;
+
+	return function && address < function_end(function) ? function : NULL;
+}
+
+bool function_is_cold_by_name(const struct function *function)
+{
+	return function->name && !(function->flags & FUNCTION_GLOBAL) &&
+	       (strstr(function->name, ".cold") || strstr(function->name, ".__part.") ||
+		strstr(function->name, "(.text.unlikely"));
+}
+
+bool function_starts_at_entry(const struct function *function)
+{
+	/* Other files can call it, whatever its own FDE claims. */
+	if ((function->flags & FUNCTION_GLOBAL) && function->fde &&
+	    function->fde->address == function->address)
+		return true;
+	if ((function->flags & (FUNCTION_CALLED | FUNCTION_MID_FRAME)) != FUNCTION_CALLED)
+		return false;
+	return function->fde || !function_is_cold_by_name(function);
 }
 
 struct instruction program_decode(const struct program *program, uint64_t address)

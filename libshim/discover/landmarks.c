@@ -1,4 +1,4 @@
-#include "elf/landmarks.h"
+#include "discover/landmarks.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,6 @@ struct collector {
 	struct function_list *list;
 	const struct code_map *code;
 	ARRAY_OF(struct mapping) mappings;
-	enum export_use exports;
 	bool is_object;
 	bool in_crtstuff; /* local symbols follow the file symbol of their source */
 };
@@ -89,11 +88,10 @@ static void add_symbol(struct collector *collector, const struct symbol *symbol)
 static bool add_symbols(struct collector *collector, const struct image *image, struct error *error)
 {
 	/* Where both are there, the dynamic symbols repeat the others. */
-	const bool takes_exports =
-		collector->exports == EXPORTS_LISTED && !image_section_of_type(image, SHT_SYMTAB);
+	const uint32_t type = image_section_of_type(image, SHT_SYMTAB) ? SHT_SYMTAB : SHT_DYNSYM;
 	struct symbol_table table;
 
-	if (!symbol_table_open(&table, image, takes_exports ? SHT_DYNSYM : SHT_SYMTAB, error))
+	if (!symbol_table_open(&table, image, type, error))
 		return false;
 	ARRAY_RESERVE(&collector->list->labels, table.count);
 	for (size_t i = 1; i < table.count; i++) {
@@ -178,12 +176,13 @@ static void join_data_ranges(struct function_list *list)
 	list->data.count = kept;
 }
 
-bool landmarks_read(struct function_list *list, const struct image *image,
-		    const struct code_map *code, enum export_use exports, struct error *error)
+bool landmarks_read(struct program *program, struct error *error)
 {
-	struct collector collector = {
-		.list = list, .code = code, .exports = exports, .is_object = image->type == ET_REL
-	};
+	const struct image *image = program->image;
+	struct function_list *list = &program->list;
+	struct collector collector = { .list = list,
+				       .code = &program->code,
+				       .is_object = image->type == ET_REL };
 	const struct image *debug = image_debug_symbols(image);
 	/* The image's own names come first, and so stay the ones that are shown. */
 	const bool read = add_go_functions(&collector, image, error) &&

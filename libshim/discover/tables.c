@@ -1,15 +1,9 @@
-#include "elf/functions.h"
-
-#include <stdlib.h>
+#include "discover/tables.h"
 
 #include "base/sorted.h"
 #include "base/text.h"
-#include "elf/landmarks.h"
+#include "discover/landmarks.h"
 #include "elf/unwind_rows.h"
-
-enum {
-	SPARE_FUNCTIONS = 256
-};
 
 /* Sections that the linker fills. Each counts as one function. */
 static const struct {
@@ -26,6 +20,7 @@ static const struct {
 struct merge {
 	struct function_list *list;
 	const struct eh_frame *unwind;
+	const bool *entry_cies; /* for each CIE, whether it describes a function's entry */
 	uint64_t range_end;
 	size_t next_landmark;
 	size_t next_fde;
@@ -146,7 +141,8 @@ static void merge_address(struct merge *merge, uint64_t address)
 	}
 	if (!function.name && function_end(&merge->symbol) > address)
 		function.name = merge->symbol.name;
-	if (function.fde && !(starts_fde && unwind_starts_plainly(merge->unwind, function.fde)))
+	if (function.fde && !(starts_fde && merge->entry_cies[function.fde->cie] &&
+			      unwind_starts_as_its_cie(function.fde)))
 		function.flags |= FUNCTION_MID_FRAME;
 	function.size = (uint32_t)(end - address);
 	function.flags |= FUNCTION_CALLED | FUNCTION_SIZED;
@@ -184,59 +180,37 @@ static void merge_range(struct merge *merge, const struct code_range *range, uin
 	}
 }
 
-bool function_list_read(struct function_list *list, const struct image *image,
-			const struct code_map *code, const struct eh_frame *unwind,
-			enum export_use exports, struct error *error)
+/* gas moves the rules for a cold part's first instruction into a CIE of its own. */
+static bool describes_entry(const struct program *program, uint32_t cie)
 {
-	struct merge merge = { .list = list, .unwind = unwind };
+	const struct decoder *decoder = program->decoder;
+	const bool calls_push = decoder->link_register == REGISTER_NONE;
+	AUTO(unwind_rows_clear) struct unwind_rows rows = { 0 };
+	const struct unwind_row *row =
+		unwind_rows_find(&rows, &program->unwind, &(struct fde){ .cie = cie },
+				 decoder->dwarf_frame_register, 0);
 
-	*list = (struct function_list){ 0 };
-	if (!landmarks_read(list, image, code, exports, error))
+	return row && row->cfa_register == decoder->dwarf_stack_register &&
+	       row->cfa_offset == (calls_push ? 8 : 0) &&
+	       row->frame_pointer.kind == UNWIND_UNCHANGED &&
+	       row->return_address.kind == (calls_push ? UNWIND_AT_OFFSET : UNWIND_UNCHANGED);
+}
+
+bool tables_list_functions(struct program *program, struct error *error)
+{
+	struct function_list *list = &program->list;
+	const struct code_map *code = &program->code;
+	AUTO_FREE bool *entry_cies = memory_new(program->unwind.cies.count, sizeof(*entry_cies));
+	struct merge merge = { .list = list, .unwind = &program->unwind, .entry_cies = entry_cies };
+
+	if (!landmarks_read(program, error))
 		return false;
-	/* A few functions have no FDE, and would have all the others copied. */
-	ARRAY_RESERVE(&list->functions,
-		      (unwind->fdes.count ? unwind->fdes.count : list->labels.count) +
-			      code->ranges.count + SPARE_FUNCTIONS);
+	for (uint32_t i = 0; program->decoder && i < program->unwind.cies.count; i++)
+		entry_cies[i] = describes_entry(program, i);
 	for (size_t i = 0; i < code->ranges.count; i++)
 		merge_range(&merge, &code->ranges.items[i],
-			    linker_section_flag(image, &code->ranges.items[i]));
-
-	list->labels.count = list->labels.capacity = merge.kept_labels;
-	list->labels.items =
-		memory_resize(list->labels.items, list->labels.count, sizeof(struct function));
+			    linker_section_flag(program->image, &code->ranges.items[i]));
+	list->labels.count = merge.kept_labels;
+	ARRAY_TRIM(&list->labels);
 	return true;
-}
-
-void function_list_clear(struct function_list *list)
-{
-	free(list->functions.items);
-	free(list->labels.items);
-	free(list->data.items);
-	*list = (struct function_list){ 0 };
-}
-
-const struct function *function_list_find(const struct function_list *list, uint64_t address)
-{
-	const size_t count = COUNT_BELOW(&list->functions, address + 1);
-	const struct function *function = count ? &list->functions.items[count - 1] : NULL;
-
-	return function && address < function_end(function) ? function : NULL;
-}
-
-bool function_is_cold_by_name(const struct function *function)
-{
-	return function->name && !(function->flags & FUNCTION_GLOBAL) &&
-	       (strstr(function->name, ".cold") || strstr(function->name, ".__part.") ||
-		strstr(function->name, "(.text.unlikely"));
-}
-
-bool function_starts_at_entry(const struct function *function)
-{
-	/* Other files can call it, whatever its own FDE claims. */
-	if ((function->flags & FUNCTION_GLOBAL) && function->fde &&
-	    function->fde->address == function->address)
-		return true;
-	if ((function->flags & (FUNCTION_CALLED | FUNCTION_MID_FRAME)) != FUNCTION_CALLED)
-		return false;
-	return function->fde || !function_is_cold_by_name(function);
 }
