@@ -2,6 +2,7 @@ libshim_sources = []
 subdir('base')
 subdir('argv')
 subdir('config')
+subdir('hook')
 subdir('origin')
 subdir('policy')
 subdir('process')

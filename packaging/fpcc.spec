@@ -71,6 +71,7 @@ fi
 %dir %{_sysconfdir}/fpcc/conf.d
 %config(noreplace) %{_sysconfdir}/fpcc/fpcc.ini
 %{_bindir}/fp*
+%{_prefix}/lib/fpcc/
 %{_datadir}/fpcc/
 %{_datadir}/bash-completion/
 %{_mandir}/man[15]/fp*

@@ -8,7 +8,10 @@
 #include "argv/cc_options.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "hook/program.h"
+#include "hook/start.h"
 #include "process/cache.h"
+#include "process/compiler_facts.h"
 #include "process/injected.h"
 #include "process/process.h"
 #include "process/search_path.h"
@@ -100,19 +103,21 @@ static char *const *take_after_launcher(struct request *request, const char *lau
 	const char *const *own_options =
 		TEXTS("--help", "--version", "--show-*", "--scan-*", "--build-native", "-j");
 	const enum tool_role next = *words ? tool_role_of(*words) : ROLE_UNKNOWN;
+	const bool is_named =
+		*words && hook_lists_compiler(getenv(HOOK_VARIABLE), span_of(path_base(*words)));
 	const bool implies_cc =
-		*words && next == ROLE_UNKNOWN && !strstr(path_base(launcher), "ccache") &&
-		!text_matches_any(*words, own_options) &&
+		*words && next == ROLE_UNKNOWN && !is_named &&
+		!strstr(path_base(launcher), "ccache") && !text_matches_any(*words, own_options) &&
 		((*words)[0] == '-' || cc_input_classify(*words, NULL) != CC_OBJECT);
 
-	if (next == ROLE_UNKNOWN && !implies_cc) {
+	if (next == ROLE_UNKNOWN && !implies_cc && !is_named) {
 		request->tool = text_copy(launcher);
 		return words;
 	}
 	request->kind = &cc_tool;
 	request->as_shim = false;
 	strlist_add(&request->launchers, launcher);
-	return implies_cc ? words : take_programs(request, words);
+	return implies_cc ? words : take_any_compiler(request, words);
 }
 
 /* As in `FPCC_CC=icx fpcc icx`, which is how the shim for go passes on any compiler. */
@@ -218,6 +223,25 @@ static bool find_programs(struct wrapper *wrapper, struct request *request, stru
 	return true;
 }
 
+/* `rest` are the tool's arguments. */
+static bool open_request(struct wrapper *wrapper, struct request *request, char *const *rest,
+			 struct error *error)
+{
+	const char *advice = request->tool ? NULL : request->kind->if_missing;
+
+	if (!request->tool)
+		take_setting(wrapper, request);
+	for (; *rest; rest++)
+		strlist_add(&wrapper->typed, *rest);
+	wrapper->kind = request->kind;
+	if (find_programs(wrapper, request, error))
+		return true;
+	wrapper->failure_code = EXIT_NO_TOOL;
+	if (advice && !wrapper->tool.path && !wrapper->config.values[request->kind->setting].text)
+		error_set(error, "%s; %s", error->message, advice);
+	return false;
+}
+
 /* For a copy of the wrapper that `fpenv --install` has put in the place of the tool `real`. */
 static bool open_injected(struct wrapper *wrapper, char *const *argv, const char *real,
 			  struct error *error)
@@ -250,7 +274,48 @@ static bool open_injected(struct wrapper *wrapper, char *const *argv, const char
 	return true;
 }
 
-bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *error)
+/* Some programs only share a compiler's name, as one does that the build itself is writing. */
+static bool answers_as_compiler(const struct real_tool *tool)
+{
+	AUTO(error_clear) struct error ignored = { 0 };
+	struct target target;
+
+	return tool->triplet || compiler_target(tool, &(struct cc_command){ 0 }, &target, &ignored);
+}
+
+/* For when the hook has started us in the place of the program `caught`, with its arguments. */
+static bool open_caught(struct wrapper *wrapper, char *const *argv, const char *caught,
+			struct error *error)
+{
+	AUTO(request_clear) struct request request = { 0 };
+	AUTO_FREE char *file = path_resolve(caught);
+	AUTO_FREE char *on_path = search_path_find(argv[0]);
+	/* distcc sends a bare name to other hosts. */
+	const char *name = on_path && text_equal(on_path, caught) ? argv[0] : caught;
+	const bool is_known = tool_role_of(caught) != ROLE_UNKNOWN;
+	char *const *rest = argv + 1;
+
+	if (!load_config(&wrapper->config, error))
+		return false;
+	request.kind = is_known || tool_role_of(file) != ROLE_UNKNOWN
+			       ? tool_called_as(is_known ? caught : file, argv[0])
+			       : &cc_tool;
+	if (request.kind->role == ROLE_LAUNCHER)
+		rest = take_after_launcher(&request, name, rest);
+	else
+		request.tool = text_copy(name);
+	if (!open_request(wrapper, &request, rest, error))
+		return false;
+	if (wrapper->launch.count == 1 && text_equal(wrapper->tool.path, caught)) {
+		text_replace(&wrapper->launch.items[0], text_copy(argv[0]));
+		process_redirect(argv[0], caught);
+	}
+	if (wrapper->kind->role == ROLE_C_COMPILER && !answers_as_compiler(&wrapper->tool))
+		wrapper->kind = &unknown_tool;
+	return true;
+}
+
+static bool open_by_name(struct wrapper *wrapper, char *const *argv, struct error *error)
 {
 	AUTO(request_clear) struct request request = { 0 };
 	const char *stand_in = getenv(RUST_STAND_IN_VARIABLE);
@@ -289,18 +354,42 @@ bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *erro
 		rest = take_any_compiler(&request, rest);
 	else
 		rest = take_programs(&request, rest);
-
-	const char *advice = request.tool ? NULL : request.kind->if_missing;
-	if (!request.tool)
-		take_setting(wrapper, &request);
-	for (; *rest; rest++)
-		strlist_add(&wrapper->typed, *rest);
-	wrapper->kind = request.kind;
 	wrapper->report_path = is_stand_in ? wrapper_report_path(stand_in) : NULL;
-	if (find_programs(wrapper, &request, error))
-		return true;
-	wrapper->failure_code = EXIT_NO_TOOL;
-	if (advice && !wrapper->tool.path && !wrapper->config.values[request.kind->setting].text)
-		error_set(error, "%s; %s", error->message, advice);
-	return false;
+	return open_request(wrapper, &request, rest, error);
+}
+
+/* Or the real tool would be caught again. */
+static void leave_hook(void)
+{
+	AUTO_FREE char *preload = text_copy(text_of_variable(PRELOAD_VARIABLE));
+
+	if (!hook_remove_from_preload(preload))
+		return;
+	if (preload[0])
+		setenv(PRELOAD_VARIABLE, preload, 1);
+	else
+		unsetenv(PRELOAD_VARIABLE);
+}
+
+bool wrapper_open(struct wrapper *wrapper, char *const *argv, struct error *error)
+{
+	AUTO_FREE char *caught = text_copy(text_of_variable(CAUGHT_VARIABLE));
+
+	unsetenv(CAUGHT_VARIABLE);
+	if (caught[0])
+		leave_hook();
+	if (!(caught[0] ? open_caught(wrapper, argv, caught, error)
+			: open_by_name(wrapper, argv, error)))
+		return false;
+	if (wrapper->kind->role != ROLE_BUILD_SYSTEM)
+		leave_hook();
+
+	/* These go on to start compilers, and a server among them must not keep the hook. */
+	if (getenv(HOOK_VARIABLE) &&
+	    (wrapper->kind->is_build_tool || wrapper->kind->role == ROLE_LAUNCHER)) {
+		AUTO_FREE char *path = shim_directory_path_with(getenv(HOOK_VARIABLE));
+
+		setenv("PATH", path, 1);
+	}
+	return true;
 }

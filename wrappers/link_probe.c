@@ -27,6 +27,9 @@ void wrapper_note_ancestors(struct wrapper *wrapper)
 
 		process_facts_command(facts.parent, PROBE_MOST_WORDS, &command);
 		wrapper->is_probe = probe_runs_configure(&command);
-		wrapper->knows_ancestors = !process_facts_read(facts.parent, &facts);
+		/* A script that runs fpenv is no build system's own, whatever it is called. */
+		wrapper->knows_ancestors =
+			(command.count && text_equal(path_base(command.items[0]), "fpenv")) ||
+			!process_facts_read(facts.parent, &facts);
 	}
 }

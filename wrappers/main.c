@@ -1,6 +1,4 @@
 /* fpcc, fpc++, fpld, fprustc and every shim: one executable that goes by its name. */
-#include <signal.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,21 +24,6 @@ static bool wrap(struct wrapper *wrapper, char *const *argv, struct error *error
 	return wrapper->kind->run(wrapper, error);
 }
 
-static int die_of(int number)
-{
-	/* Our core file would only overwrite the tool's. */
-	const struct rlimit no_core = { 0, 0 };
-	sigset_t set;
-
-	setrlimit(RLIMIT_CORE, &no_core);
-	signal(number, SIG_DFL);
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
-	raise(number);
-	return 128 + number;
-}
-
 int main(int argc, char **argv)
 {
 	struct wrapper wrapper = { .failure_code = EXIT_TROUBLE };
@@ -55,5 +38,5 @@ int main(int argc, char **argv)
 	if (!ok)
 		wrapper_say(stderr, "error", error.message);
 	wrapper_close(&wrapper);
-	return WIFSIGNALED(status) ? die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+	return process_end_like(status);
 }

@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include "link_probe.h"
+#include "policy/accepted_code.h"
 #include "report/escape.h"
 #include "report/log_link.h"
 #include "report/terminal.h"
@@ -53,6 +54,8 @@ void wrapper_log_link(const struct wrapper *wrapper, const struct assessment *as
 {
 	struct log_line line;
 
+	if (output && !wrapper->is_probe)
+		accepted_code_record(output, assessment);
 	if (!has_log(wrapper))
 		return;
 	begin_line(&line, "link", wrapper);

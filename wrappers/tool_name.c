@@ -9,7 +9,7 @@
 #define ADDRESS_OF_TOOL(name) &name##_tool,
 const struct tool *const wrapped_tools[] = { FOR_EACH_TOOL(ADDRESS_OF_TOOL) NULL };
 
-static const struct tool unknown_tool = { .role = ROLE_UNKNOWN, .run = wrapper_pass_through };
+const struct tool unknown_tool = { .role = ROLE_UNKNOWN, .run = wrapper_pass_through };
 
 /* Nothing, "-12", "-4.8", "19", or the thread model of MinGW's compilers. */
 static bool is_version_suffix(const char *suffix)

@@ -9,6 +9,9 @@
 /* The list ends in NULL. */
 extern const struct tool *const wrapped_tools[];
 
+/* Stands for any other program, which runs unchanged. */
+extern const struct tool unknown_tool;
+
 struct tool_name {
 	const struct tool *tool; /* never NULL: any other program has ROLE_UNKNOWN */
 	enum tool_family family;

@@ -48,6 +48,10 @@ force.
 	With *yes* in a system file, the exemptions in _debian/fpcc.ini_ or
 	_$RPM_SOURCE_DIR/NAME.fpcc.ini_ count, also when locked.
 
+*look-limit* (*FPCC_LOOK_LIMIT*)
+	The most directory entries that the last look of *fpenv*(1) reads. The default
+	is 500000.
+
 # SECTION [tools]
 
 *cc* (*FPCC_CC*), *cxx* (*FPCC_CXX*), *ld* (*FPCC_LD*), *rustc* (*FPCC_RUSTC*)
@@ -81,6 +85,10 @@ Each class is a key here, and takes *error*, *warning* or *ignore*.
 *unverified*
 	No function of the file was judged, as in one for another architecture. That
 	is ignored by default.
+
+*unseen*
+	The last look of *fpenv*(1) found a file that breaks stacks, and that no link
+	accepted. That is a warning by default.
 
 # SECTIONS [exempt NAME]
 

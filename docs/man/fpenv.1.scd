@@ -14,8 +14,11 @@ fpenv - put a build or a whole system under fpcc
 # FILES
 
 _~/.cache/fpcc_
-	The shims, the mirrors of compilers' directories, and the settings that are
-	stored for sandboxes. They are made again if they are deleted.
+	The shims, the settings that are stored for sandboxes, and what the last look
+	needs: its time in each directory, and the code that links have accepted.
+
+_PREFIX/lib/fpcc/libfpcc-hook.so_
+	The library that catches each tool as it starts.
 
 _/var/lib/fpcc/injection_
 	The record of an install.

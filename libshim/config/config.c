@@ -21,6 +21,9 @@ bool config_set(struct config *config, enum setting setting, const char *value, 
 			    spec->variable);
 	if (spec->choices && !setting_parse_choice(setting, value, &choice, error))
 		return false;
+	if ((spec->rules & RULE_NUMBER) && value[strspn(value, "0123456789")])
+		return FAIL(error, "'%s' is not a value of '%s'; use a whole number", value,
+			    spec->key);
 	if ((spec->rules & RULE_SYSTEM_ONLY) && layer != LAYER_SYSTEM)
 		return choice == 0 ||
 		       FAIL(error, "'%s' can be set only in a system file", spec->key);
@@ -65,6 +68,11 @@ enum mode config_mode(const struct config *config)
 enum severity config_severity(const struct config *config, enum origin_class class)
 {
 	return (enum severity)chosen(config, (enum setting)(SETTING_SEVERITY + class));
+}
+
+enum severity config_unseen_severity(const struct config *config)
+{
+	return (enum severity)chosen(config, SETTING_UNSEEN);
 }
 
 void config_clear(struct config *config)

@@ -49,5 +49,6 @@ NEVER_NULL const char *config_text(const struct config *config, enum setting set
 bool config_flag(const struct config *config, enum setting setting);
 enum mode config_mode(const struct config *config);
 enum severity config_severity(const struct config *config, enum origin_class class);
+enum severity config_unseen_severity(const struct config *config);
 
 void config_clear(struct config *config);

@@ -22,6 +22,8 @@ const struct setting_spec setting_specs[SETTING_COUNT] = {
 	[SETTING_PACKAGE_LOG] = { "fpcc", "package-log", NULL, "no", no_or_yes, RULE_SYSTEM_ONLY },
 	[SETTING_PACKAGE_EXEMPTIONS] = { "fpcc", "package-exemptions", NULL, "no", no_or_yes,
 					 RULE_SYSTEM_ONLY },
+	[SETTING_LOOK_LIMIT] = { "fpcc", "look-limit", "FPCC_LOOK_LIMIT", "500000", NULL,
+				 RULE_LOCKABLE | RULE_NUMBER },
 	[SETTING_CC] = { "tools", "cc", "FPCC_CC", "cc", NULL, RULE_NOT_IN_PROJECT },
 	[SETTING_CXX] = { "tools", "cxx", "FPCC_CXX", "c++", NULL, RULE_NOT_IN_PROJECT },
 	[SETTING_LD] = { "tools", "ld", "FPCC_LD", "ld", NULL, RULE_NOT_IN_PROJECT },
@@ -34,6 +36,7 @@ const struct setting_spec setting_specs[SETTING_COUNT] = {
 	SEVERITY(CLASS_ASSEMBLY, "assembly", "warning"),
 	SEVERITY(CLASS_UNKNOWN, "unknown", "ignore"),
 	SEVERITY(CLASS_UNVERIFIED, "unverified", "ignore"),
+	[SETTING_UNSEEN] = { "severity", "unseen", NULL, "warning", severities, RULE_LOCKABLE },
 };
 
 static const struct synonym {

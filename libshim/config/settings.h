@@ -38,19 +38,24 @@ enum setting {
 	SETTING_LOCKED,
 	SETTING_PACKAGE_LOG,
 	SETTING_PACKAGE_EXEMPTIONS,
+	SETTING_LOOK_LIMIT,
 	SETTING_CC,
 	SETTING_CXX,
 	SETTING_LD,
 	SETTING_RUSTC,
 	SETTING_LAUNCHER,
 	SETTING_SEVERITY, /* plus a class */
-	SETTING_COUNT = SETTING_SEVERITY + CLASS_COUNT,
+	/* The severity of a whole file that no link accepted, which only fpenv's last look finds.
+	 */
+	SETTING_UNSEEN = SETTING_SEVERITY + CLASS_COUNT,
+	SETTING_COUNT,
 };
 
 enum setting_rule {
 	RULE_LOCKABLE = 1,       /* `locked` keeps the system's value */
 	RULE_NOT_IN_PROJECT = 2, /* a source tree must not choose what runs or is written */
 	RULE_SYSTEM_ONLY = 4,
+	RULE_NUMBER = 8,
 };
 
 struct setting_spec {

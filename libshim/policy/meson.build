@@ -1,4 +1,5 @@
 libshim_sources += files(
+  'accepted_code.c',
   'assess.c',
   'code_identity.c',
   'probe.c',

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/strlist.h"
 #include "base/text.h"
+#include "process/shim_directory.h"
 
 static bool is_our_directory(const char *path)
 {
@@ -41,11 +42,45 @@ static char *cache_in_home(const char *home)
 	return cache_below(caches, "fpcc");
 }
 
+/* A build may change $HOME, and what its links accept must still reach fpenv. */
+static char *cache_of_fpenv(void)
+{
+	AUTO_FREE char *shims = shim_directory_of_build(HOOK_SHIMS);
+	AUTO_FREE char *cache = shims ? path_directory(shims) : NULL;
+
+	return cache && is_our_directory(cache) && access(cache, W_OK) == 0 ? text_copy(cache)
+									    : NULL;
+}
+
+static void make_with_parents(const char *path, const char *home)
+{
+	AUTO_FREE char *prefix = text_copy(path);
+
+	for (size_t end = 1; path[end - 1]; end++) {
+		if (path[end] && path[end] != '/')
+			continue;
+		prefix[end] = '\0';
+		if (text_equal(prefix, home) && access(home, F_OK) != 0)
+			return;
+		(void)mkdir(prefix, S_IRWXU);
+		prefix[end] = path[end];
+	}
+}
+
+static char *cache_as_chosen(const char *caches)
+{
+	if (caches[0] == '/' && access(caches, F_OK) != 0)
+		make_with_parents(caches, text_of_variable("HOME"));
+	return cache_below(caches, "fpcc");
+}
+
 char *cache_directory(void)
 {
 	AUTO_FREE char *in_tmp = text_format("fpcc-cache-%ju", (uintmax_t)geteuid());
-	char *directory = cache_below(getenv("XDG_CACHE_HOME"), "fpcc");
+	char *directory = cache_of_fpenv();
 
+	if (!directory)
+		directory = cache_as_chosen(text_of_variable("XDG_CACHE_HOME"));
 	if (!directory)
 		directory = cache_in_home(getenv("HOME"));
 	if (!directory)

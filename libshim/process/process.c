@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -179,6 +180,25 @@ bool process_run(const struct strlist *argv, struct meanwhile meanwhile, int *st
 
 	*status = child.status;
 	return started;
+}
+
+int process_end_like(int status)
+{
+	/* Our core file would only overwrite the program's. */
+	const struct rlimit no_core = { 0, 0 };
+	sigset_t set;
+
+	if (!WIFSIGNALED(status))
+		return WEXITSTATUS(status);
+
+	const int number = WTERMSIG(status);
+	setrlimit(RLIMIT_CORE, &no_core);
+	signal(number, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(number);
+	return 128 + number;
 }
 
 static const char *last_line(char *text)

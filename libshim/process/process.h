@@ -25,6 +25,9 @@ struct meanwhile {
 bool process_run(const struct strlist *argv, struct meanwhile meanwhile, int *status,
 		 struct error *error);
 
+/* Dies of the signal in a `status` from waitpid(), or returns its exit code. */
+int process_end_like(int status);
+
 struct capture {
 	int input;           /* a descriptor for stdin, or 0 for /dev/null: never our own stdin */
 	bool with_stderr;    /* else it is discarded */

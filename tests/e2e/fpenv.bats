@@ -9,7 +9,7 @@ setup() {
 }
 
 shim_directory() {
-	fpenv printenv PATH | cut -d : -f 1
+	fpenv --print=env | sed -n 's/^PATH=//p' | cut -d : -f 1
 }
 
 sections() {
@@ -18,17 +18,22 @@ sections() {
 
 @test "there are shims only for tools that exist, at a path that lasts" {
 	mkdir tools
+	PATH=$PATH:$PWD/tools
+	shims=$(shim_directory)
+	[[ -x $shims/gcc && -x $shims/aarch64-linux-gnu-gcc && -x $shims/ld.lld && -x $shims/strip ]]
+	[[ ! -L $shims/gcc-99 && ! -L $shims/make ]]
 	script tools/gcc-99
 	script tools/protoc-gen-go
 	script tools/not-a-cc
 	ln -s absent tools/clang-98
-	before=$(shim_directory)
-	shims=$(PATH=$PATH:$PWD/tools shim_directory)
-	[[ -x $shims/gcc-99 && -x $shims/aarch64-linux-gnu-gcc && -x $shims/ld.lld && -x $shims/strip ]]
-	[[ ! -L $shims/clang-98 && ! -L $shims/protoc-gen-go && ! -L $shims/not-a-cc ]]
-	[[ -x $before/gcc && ! -L $before/gcc-99 ]]
-	rm -r "$before"
-	[[ $(shim_directory) == "$before" && -x $before/gcc ]]
+	ln -s /usr/bin/gcc tools/native
+	ln -s /usr/bin/clang tools/cl
+	[[ $(shim_directory) == "$shims" && -x $shims/gcc-99 && -x $shims/native ]]
+	[[ ! -L $shims/clang-98 && ! -L $shims/protoc-gen-go && ! -L $shims/not-a-cc && ! -L $shims/cl ]]
+	rm tools/gcc-99
+	[[ $(shim_directory) == "$shims" && ! -L $shims/gcc-99 ]]
+	rm -r "$shims"
+	[[ $(shim_directory) == "$shims" && -x $shims/gcc ]]
 }
 
 @test "a new home gets the shims, and a missing home is not made" {
@@ -36,17 +41,22 @@ sections() {
 	ln -s . home
 	[[ $(HOME=$PWD/home shim_directory) == "$PWD/home/.cache/fpcc/"* ]]
 	[[ $(HOME=$PWD/missing shim_directory) == "$TMPDIR/"* && ! -e missing ]]
+	[[ $(XDG_CACHE_HOME=$PWD/new/cache shim_directory) == "$PWD/new/cache/fpcc/"* ]]
+	[[ $(HOME=$PWD/missing XDG_CACHE_HOME=$PWD/missing/cache shim_directory) == "$TMPDIR/"* ]]
 }
 
 @test "--print gives the same environment to a shell and to a CI job, also when nested" {
 	export FPCC_LOG=$'it\'s a $(log)' CC=/usr/bin/gcc RUSTC=/usr/bin/rustc
 	fpenv --print=env >variables
-	run -1 grep -vxFf <(fpenv env) variables
+	[[ $(grep -vxFf <(fpenv env) variables) == PATH=* ]]
 	(
+		path=$(fpenv printenv PATH)
 		eval "$(fpenv --print)"
-		[[ $FPCC_LOG == "$PWD/it's a \$(log)" ]]
-		run -1 grep -vxFf <(env) variables
-		run -1 grep -vxFf <(fpenv env) variables
+		[[ $FPCC_LOG == "$PWD/it's a \$(log)" && $(printenv PATH) == "$path" ]]
+		while IFS='=' read -r name value; do
+			[[ ${!name} == "$value" ]]
+		done <variables
+		[[ $(grep -vxFf <(fpenv env) variables) == PATH=* ]]
 	)
 	FPCC_LOG=$'a\nb' run -2 fpenv --print=env
 	[[ $output == "fpenv: error: FPCC_LOG has a line break"* ]]
@@ -66,10 +76,10 @@ sections() {
 }
 
 @test "a compiler that went around the shims is named as the cause, with an exemption that lasts" {
-	run -1 fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'
+	run -1 fpenv --no-hook sh -c '/usr/bin/gcc -O2 main.c old.c'
 	says 'symbol = old' 'the compiler was not'
 	paste_exemption
-	silently fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'
+	silently fpenv --no-hook sh -c '/usr/bin/gcc -O2 main.c old.c'
 }
 
 @test "the project's file follows the build elsewhere, also beside a preset" {
@@ -107,7 +117,7 @@ sections() {
 	mkdir loop
 	for tool in gcc go rustc strip; do
 		script loop/$tool "exec $tool \"\$@\""
-		PATH=$PWD/loop:$FPCC_BIN run -127 /usr/bin/timeout 60 fpenv $tool --version
+		PATH=$PWD/loop:$FPCC_BIN run -127 /usr/bin/timeout 60 fpenv --no-hook $tool --version
 		says "in a loop: $PWD/loop/$tool -> $PWD/loop/$tool"
 	done
 }

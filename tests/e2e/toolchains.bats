@@ -63,15 +63,6 @@ project() {
 	grep -a 'clang version' old.o
 }
 
-@test "the neighbours follow the toolchain as it changes" {
-	script "$KIT/gcc"
-	script "$KIT/g++"
-	shim=$(CC=$KIT/gcc fpenv printenv CC)
-	rm "$KIT/g++"
-	script "$KIT/objcopy"
-	[[ $(CC=$KIT/gcc fpenv printenv CC) == "$shim" && $(ls "${shim%/*}") == $'gcc\nobjcopy' ]]
-}
-
 @test "a path is wrapped as an argument of make, behind another program, and if it is relative" {
 	script own 'exec /usr/bin/gcc "$@"'
 	for compiler in /usr/bin/gcc 'nice -n5 /usr/bin/gcc -pipe' ./own; do
@@ -91,12 +82,14 @@ project() {
 	done
 }
 
-@test "every link to a compiler has a shim, unless the name makes it another program" {
+@test "every link to a compiler is wrapped, unless the name makes it another program" {
 	ln -s /usr/bin/gcc "$KIT/native"
 	ln -s /usr/bin/clang "$KIT/cl"
 	PATH=$PATH:$KIT
 	fpenv native -O2 -c old.c
-	[[ $(verdict_of old old.o) == framed && $(fpenv sh -c 'command -v cl') == "$KIT/cl" ]]
+	[[ $(verdict_of old old.o) == framed ]]
+	FPCC_DEBUG=1 run -0 fpenv cl /c old.c '-###'
+	[[ $output != *-fno-omit-frame-pointer* ]]
 }
 
 @test "a CMake project in Fortran builds with frames" {
@@ -119,18 +112,21 @@ project() {
 	done
 }
 
-@test "make is itself under its shim, at any depth" {
-	printf '%s\n' 'all: ; @if [ $(MAKELEVEL) = 20 ]; then echo $(MAKE); exit 3; else $(MAKE) -s; fi' >Makefile
-	run -2 make -s
-	theirs=$output
-	run -2 fpenv make -s
-	[[ $output == "$theirs" ]]
+@test "a compiler of an unknown name is caught if CC names it, but no other word of CC is" {
+	cp "$(realpath /usr/bin/gcc)" "$KIT/icx"
+	ln -s /usr/lib kit/lib
+	for compiler in "$KIT/icx" "nice $KIT/icx" "ccache $KIT/icx"; do
+		fpenv make -B CC="$compiler" CFLAGS=-O2 old.o
+		[[ $(verdict_of old old.o) == framed ]]
+	done
+	[[ $(CC="nice $KIT/icx" fpenv printenv FPCC_HOOK) == *::icx ]]
 }
 
-@test "RUSTC runs a rustc that was put on PATH after fpenv" {
-	script "$KIT/rustc" 'echo later'
-	eval "$(fpenv --print)"
-	[[ $(PATH=$KIT:$PATH "$RUSTC" --version) == later ]]
+@test "a cache that runs a script keeps its frameless objects apart" {
+	script mpicc 'exec gcc "$@"'
+	ccache ./mpicc -O2 -c old.c
+	fpenv ccache ./mpicc -O2 -c old.c
+	[[ $(verdict_of old old.o) == framed ]]
 }
 
 @test "clang-tidy can use the commands that CMake records" {

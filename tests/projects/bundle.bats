@@ -21,10 +21,15 @@ setup() {
 	ls fpcc/etc/fpcc/fpcc.ini fpcc/share/man/man1/{fpcc,fpcheck,fpenv}.1 \
 		fpcc/share/licenses/fpcc/{fpcc,glibc,elfutils,libinih,libarchive,jansson,LGPL-2.1}
 
+	write_program
+	silently fpcc/bin/fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'
+	[[ $(verdict_of old a.out) == framed ]]
+
 	need_own_mounts
 	make_root root
 	before=$(snapshot root)
 	fpcc/bin/fpenv --install --root root --preset buildroot
+	cmp {,root/opt/}fpcc/lib/fpcc/libfpcc-hook.so
 	mv fpcc moved
 	run -0 "${UNSHARE[@]}" --root root /var/lib/fpcc/prefix/bin/fpenv --show-config
 	says "locked = yes" /etc/fpcc/conf.d/50-buildroot.ini

@@ -96,6 +96,19 @@ verdicts() {
 	done
 }
 
+@test "with nothing to do, Cargo's questions do not start rustc, and get the same answers" {
+	write_small_crate
+	PATH=$FPCC_BIN:/usr/bin:/bin
+	fpenv cargo build
+	run -0 strace -f -o calls -e trace=execve fpenv cargo build
+	[[ $output != *Compiling* ]]
+	run -1 grep 'execve("/usr/bin/rustc".*\(-vV\|--print=cfg\)' calls
+	grep 'execve(".*/fpcc".*-vV' calls
+	for _ in asked repeated; do
+		[[ $(fpenv CARGO=cargo RUSTC_OWN=1 rustc -vV) == "$(rustc -vV)"$'\nfpcc: frame pointers' ]]
+	done
+}
+
 @test "fprustc works together with a workspace wrapper of any name" {
 	write_small_crate
 	script stamp "touch $PWD/used" 'exec "$@"'

@@ -27,6 +27,7 @@ setup() {
 	done
 	write_program
 	run -1 fpcc main.c old.o
+	run -1 fpenv sh -c '/usr/bin/clang main.c old.o'
 	sed -i 's/^;mode = .*/mode = inject/' moved/etc/fpcc/fpcc.ini
 	silently fpcc main.c old.o
 }

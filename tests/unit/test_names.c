@@ -1,7 +1,45 @@
 /* What is concluded from the names of tools and of files. */
+#include "base/text.h"
+#include "hook/names.h"
 #include "policy/probe.h"
 #include "tool_name.h"
 #include "unit.h"
+
+static void check_hook_knows(const struct tool *tool, const struct tool_spelling *spelling)
+{
+	static const char *const forms[][2] = { { "", "" },
+						{ "", "-4.8" },
+						{ "aarch64-linux-gnu-", "-12" } };
+	const bool is_c = tool->role == ROLE_C_COMPILER;
+
+	for (size_t i = 0; i < (tool->takes_no_prefix ? 2U : 3U); i++) {
+		AUTO_FREE char *name =
+			text_format("%s%s%s", forms[i][0], spelling->name, forms[i][1]);
+		enum name_kind expected = spelling->has_no_shim ? NAME_PLAIN : NAME_OTHER_TOOL;
+
+		if (hook_name_kind(span_of(name)) != (is_c ? NAME_C_COMPILER : expected))
+			fail_msg("%s", name);
+	}
+}
+
+UNIT_TEST(the_hook_knows_the_same_tools)
+{
+	for (const struct tool *const *tool = wrapped_tools; *tool; tool++) {
+		for (const struct tool_spelling *each = (*tool)->names; each->name; each++) {
+			if (each->family == FAMILY_FPCC)
+				assert_int_equal(hook_name_kind(span_of(each->name)), NAME_WRAPPER);
+			else
+				check_hook_knows(*tool, each);
+		}
+	}
+	for (const char *const *name =
+		     TEXTS("", "-", "12", "cc1", "f951", "gcc-ar", "arm-none-eabi-gcc",
+			   "protoc-gen-go", "wasm-ld", "clang-tidy-14");
+	     *name; name++) {
+		if (hook_name_kind(span_of(*name)) != NAME_PLAIN)
+			fail_msg("%s", *name);
+	}
+}
 
 UNIT_TEST(tools)
 {
@@ -57,6 +95,7 @@ UNIT_TEST(real_outputs)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_hook_knows_the_same_tools),
 		cmocka_unit_test(tools),
 		cmocka_unit_test(probes),
 		cmocka_unit_test(real_outputs),

@@ -14,12 +14,17 @@
 
 static const char *program_name;
 
-int program_complain(const char *message)
+void program_say(const char *level, const char *message)
 {
 	fflush(stdout);
-	fprintf(stderr, "%s: error: ", program_name);
+	fprintf(stderr, "%s: %s: ", program_name, level);
 	escape_text(stderr, message);
 	putc('\n', stderr);
+}
+
+int program_complain(const char *message)
+{
+	program_say("error", message);
 	return EXIT_TROUBLE;
 }
 

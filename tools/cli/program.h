@@ -12,3 +12,6 @@ int program_main(const struct cli_program *program, int argc, char **argv);
 
 /* "NAME: error: MESSAGE" on stderr, escaped. Returns EXIT_TROUBLE. */
 int program_complain(const char *message);
+
+/* The same line at any level, such as "warning". */
+void program_say(const char *level, const char *message);

@@ -1,39 +1,32 @@
 /* fpenv: puts a whole build under the wrappers. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/text.h"
-#include "build/build_environment.h"
-#include "build/compiler_variable.h"
+#include "build/build.h"
 #include "cli/program.h"
+#include "command.h"
 #include "root/command.h"
 #include "runtime/runtime.h"
 #include "show_config.h"
-
-enum {
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NO_COMMAND = 127,
-};
 
 struct request {
 	const char *print_format;
 	bool for_runtimes;
 	bool shows_config;
+	bool has_no_hook;
 	struct injection_request injection;
 };
 
 static bool print_variables(const struct request *request, struct error *error)
 {
 	AUTO(environment_clear) struct environment environment = { 0 };
-	AUTO(shims_clear) struct shims shims = { 0 };
 
 	if (request->for_runtimes)
 		runtime_environment_make(&environment, NULL);
-	else if (!build_environment_make(&environment, &shims, error))
+	else if (!build_list_variables(&environment, !request->has_no_hook, error))
 		return false;
 	return environment_print(&environment, request->print_format, error);
 }
@@ -65,69 +58,26 @@ static bool run_action(const struct request *request, char *const *operands, str
 	return request->shows_config ? print_config(error) : print_variables(request, error);
 }
 
-/* As in `fpenv /usr/local/go/bin/go build`. */
-static bool goes_around_shims(const char *command)
-{
-	const enum tool_role role = tool_role_of(command);
-
-	return strchr(command, '/') && shims_is_wanted(path_base(command)) &&
-	       role != ROLE_LAUNCHER && role != ROLE_BUILD_SYSTEM && access(command, X_OK) == 0;
-}
-
-/* Sets the variables for a build, and copies its command to `argv`. */
-static bool prepare_build(char *const *words, struct strlist *argv, struct error *error)
+static int run_with_runtimes(char *const *words)
 {
 	AUTO(environment_clear) struct environment environment = { 0 };
-	AUTO(shims_clear) struct shims shims = { 0 };
-	const bool takes_variables = tool_role_of(words[0]) == ROLE_BUILD_SYSTEM ||
-				     text_equal(path_base(words[0]), "configure");
-
-	if (!build_environment_make(&environment, &shims, error))
-		return false;
-	environment_apply(&environment);
-	if (goes_around_shims(words[0]))
-		strlist_add(argv, "fpcc");
-	for (; *words; words++) {
-		const int length = (int)strcspn(*words, "=");
-		AUTO_FREE char *value = NULL;
-
-		if (takes_variables && !compiler_variable_wrap(*words, &shims, &value, error))
-			return false;
-		strlist_take(argv, value ? text_format("%.*s=%s", length, *words, value)
-					 : text_copy(*words));
-	}
-	return true;
-}
-
-static void prepare_runtime(char *const *words, struct strlist *argv)
-{
-	AUTO(environment_clear) struct environment environment = { 0 };
+	AUTO(strlist_clear) struct strlist argv = { 0 };
 
 	runtime_environment_make(&environment, words[0]);
 	environment_apply(&environment);
-	runtime_command(words, argv);
+	runtime_command(words, &argv);
+	execvp(argv.items[0], argv.items);
+	return command_fail(argv.items[0]);
 }
 
-/* Returns only on failure, with the exit code. */
-static int run_command(char *const *words, bool for_runtimes, struct error *error)
+static int run_command(const struct request *request, char *const *words)
 {
-	AUTO(strlist_clear) struct strlist argv = { 0 };
-
 	for (; *words && (*words)[0] != '=' && (*words)[strcspn(*words, "=/")] == '='; words++)
 		putenv(*words);
-	if (!*words) {
-		error_set(error, "no command; see fpenv --help");
-		return EXIT_TROUBLE;
-	}
-	if (for_runtimes)
-		prepare_runtime(words, &argv);
-	else if (!prepare_build(words, &argv, error))
-		return EXIT_TROUBLE;
-	execvp(argv.items[0], argv.items);
-
-	const int cause = errno;
-	error_set(error, "cannot run '%s': %s", argv.items[0], strerror(cause));
-	return cause == ENOENT ? EXIT_NO_COMMAND : EXIT_CANNOT_RUN;
+	if (!*words)
+		return program_complain("no command; see fpenv --help");
+	return request->for_runtimes ? run_with_runtimes(words)
+				     : build_run(words, !request->has_no_hook);
 }
 
 static int fpenv_main(void *options, char *const *operands)
@@ -139,10 +89,7 @@ static int fpenv_main(void *options, char *const *operands)
 	    inject_is_requested(&request->injection))
 		return run_action(request, operands, &error) ? EXIT_SUCCESS
 							     : program_complain(error.message);
-
-	const int status = run_command(operands, request->for_runtimes, &error);
-	program_complain(error.message);
-	return status;
+	return run_command(request, operands);
 }
 
 static const struct command_option options[] = {
@@ -150,6 +97,8 @@ static const struct command_option options[] = {
 	  "The form sh is for a shell's eval, and env is unquoted NAME=VALUE lines for a CI job's "
 	  "environment file.",
 	  STORED_IN(struct request, print_format), .choices = TEXTS("sh", "env"), .implied = "sh" },
+	{ "no-hook", NULL, "Preload no library, and wrap only the tools that are found on PATH.",
+	  "The build then sees the shims' paths.", STORED_IN(struct request, has_no_hook) },
 	{ "runtime", NULL,
 	  "Run a program, not a build: make the JVM, Node.js, Python, .NET and Erlang keep and "
 	  "name their frames.",
@@ -180,16 +129,18 @@ static const struct command_option options[] = {
 };
 
 static const struct subcommand fpenv_command = {
-	.usage = TEXTS("[--runtime] [--] [NAME=VALUE]... COMMAND [ARGUMENT]...",
-		       "[--runtime] --print[=FORMAT]",
+	.usage = TEXTS("[--no-hook|--runtime] [--] [NAME=VALUE]... COMMAND [ARGUMENT]...",
+		       "[--no-hook|--runtime] --print[=FORMAT]",
 		       "--install [--root=DIR] [--preset=NAME] [--dry-run]",
 		       "--refresh|--uninstall [--root=DIR] [--dry-run]", "--show-config"),
 	.description = "Runs a build with its C, C++, Rust, Go and Zig tools under fpcc, so that "
-		       "all of it gets frame pointers and each link is verified. It puts a "
-		       "directory of shims first on PATH, and edits no build file.",
+		       "all of it gets frame pointers and each link is verified. It catches each "
+		       "tool as it starts, and edits no build file. At the end it names any new "
+		       "program or library that breaks stacks and that no link accepted.",
 	.examples = TEXTS("fpenv make", "eval \"$(fpenv --print)\"",
 			  "fpenv --install --root rootfs --preset buildroot"),
-	.exit_status = "the command's own, or 2 for an error of fpenv, 126 if the command cannot "
+	.exit_status = "the command's own; or 1 if the last look finds an error, 2 for an error of "
+		       "fpenv, 126 if the command cannot "
 		       "be run, and 127 if it was not found.",
 	.options = options,
 	.runs_operands = true,

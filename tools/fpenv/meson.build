@@ -1,5 +1,6 @@
-fpenv_sources = files('environment.c', 'main.c', 'show_config.c')
+fpenv_sources = files('command.c', 'environment.c', 'main.c', 'show_config.c')
 subdir('build')
+subdir('look')
 subdir('root')
 subdir('runtime')
 

@@ -49,12 +49,12 @@ static void show_exemption(const struct exemption *exemption)
 
 static void show_tools(void)
 {
-	AUTO(shims_clear) struct shims shims = { 0 };
+	AUTO(strlist_clear) struct strlist tools = { 0 };
 
-	shims_find(&shims);
-	puts("\n; The tools on PATH that get a shim:");
-	for (size_t i = 0; i < shims.list.count; i++) {
-		AUTO_FREE char *line = text_format(";   %s", shims.list.items[i].tool.path);
+	shims_find_tools(&tools);
+	puts("\n; The tools on PATH that are wrapped:");
+	for (size_t i = 0; i < tools.count; i++) {
+		AUTO_FREE char *line = text_format(";   %s", tools.items[i]);
 
 		show_line(line, NULL);
 	}

@@ -5,6 +5,7 @@ wrapper_sources += files(
   'ld.c',
   'make.c',
   'rustc.c',
+  'rustc_query.c',
   'strip.c',
   'zig.c',
   'zig_build.c',

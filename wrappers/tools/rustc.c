@@ -17,6 +17,7 @@
 #include "messages.h"
 #include "process/search_path.h"
 #include "process/self.h"
+#include "tools/rustc_query.h"
 #include "tools/tools.h"
 #include "wrapper.h"
 
@@ -60,44 +61,6 @@ static void relay_report(const struct wrapper *wrapper, const char *stand_in)
 				     "rustc did not run the expected linker", NULL);
 }
 
-/*
- * Newer Cargos say so in the environment. For the others, a script may stand between us. With no
- * /proc to ask, a needless line is the less harm.
- */
-static bool is_asked_by_cargo(void)
-{
-	for (long process = getppid(); process > 0 && !getenv("CARGO");) {
-		AUTO_FREE char *path = text_format("/proc/%ld/status", process);
-		AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
-		size_t size = 0;
-		AUTO_FREE char *status = file < 0 ? NULL : file_read_all(file, &size);
-		const char *parent = status ? strstr(status, "\nPPid:") : NULL;
-
-		if (!parent)
-			return process == getppid();
-		if (text_starts_with(status, "Name:\tcargo"))
-			return true;
-		process = strtol(parent + strlen("\nPPid:"), NULL, 10);
-	}
-	return getenv("CARGO") != NULL;
-}
-
-/* Cargo rebuilds when the answer to -vV changes, and for no other sign of a wrapper. */
-static bool answer_query(struct wrapper *wrapper, struct error *error)
-{
-	const struct rewrite unchanged = { .words = wrapper->expanded.words };
-	const char *line = config_flag(&wrapper->config, SETTING_KEEP_SYMBOLS)
-				   ? "fpcc: frame pointers and symbols\n"
-				   : "fpcc: frame pointers\n";
-
-	if (!strlist_contains(&wrapper->typed, "-vV") || !is_asked_by_cargo())
-		return wrapper_pass_through(wrapper, error);
-	if (!wrapper_run(wrapper, &unchanged, error))
-		return false;
-	return wrapper->status != 0 || file_write_all(STDOUT_FILENO, line, strlen(line)) ||
-	       FAIL(error, "cannot write rustc's version: %s", strerror(errno));
-}
-
 static bool run(struct wrapper *wrapper, struct error *error)
 {
 	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
@@ -107,7 +70,7 @@ static bool run(struct wrapper *wrapper, struct error *error)
 
 	rustc_command_parse(&command, &wrapper->expanded.words);
 	if (command.is_query)
-		return answer_query(wrapper, error);
+		return rustc_answer_query(wrapper, error);
 	if (command.output)
 		wrapper_note_output(wrapper, command.output);
 	wrapper_note_input(wrapper, command.source);

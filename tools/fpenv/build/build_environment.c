@@ -1,16 +1,23 @@
 #include "build/build_environment.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "build/cache_keys.h"
-#include "build/compiler_variable.h"
 #include "build/links.h"
+#include "build/named_compilers.h"
+#include "cli/program.h"
+#include "elf/image.h"
+#include "hook/start.h"
 #include "process/search_path.h"
 #include "process/shim_directory.h"
-#include "tools/make.h"
 
 static const char *const cmake_launchers[] = {
 	"CMAKE_C_COMPILER_LAUNCHER",
@@ -19,79 +26,17 @@ static const char *const cmake_launchers[] = {
 	"CMAKE_CXX_LINKER_LAUNCHER",
 };
 
-static void set_path(struct environment *environment, const char *shims, const char *variables)
-{
-	AUTO(strlist_clear) struct strlist before = { 0 };
-	AUTO(strlist_clear) struct strlist after = { 0 };
-
-	strlist_split(&before, search_path_text(), ":");
-	strlist_add(&after, shims);
-	if (variables)
-		strlist_add(&after, variables);
-	for (size_t i = 0; i < before.count; i++) {
-		if (!shim_directory_is(before.items[i], SHIMS_PREFIX) &&
-		    !shim_directory_is(before.items[i], VARIABLES_PREFIX))
-			strlist_add(&after, before.items[i]);
-	}
-	environment_set(environment, "PATH", strlist_join(&after, ":"));
-}
-
-static bool set_compilers(struct environment *environment, const struct shims *shims,
-			  struct error *error)
-{
-	for (char *const *assignment = environ; *assignment; assignment++) {
-		AUTO_FREE char *name = text_copy_bytes(*assignment, strcspn(*assignment, "="));
-		char *value = NULL;
-
-		if (!compiler_variable_wrap(*assignment, shims, &value, error))
-			return false;
-		if (value)
-			environment_set(environment, name, value);
-	}
-	return true;
-}
-
-/* Toolchain files tend to give a compiler's whole path. */
-static void set_cmake_launchers(struct environment *environment, const struct shims *shims)
+/* CMake stores these, so that its directory stays wrapped when it is built without fpenv. */
+static void set_cmake_launchers(struct environment *environment, const char *launcher)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cmake_launchers); i++) {
 		const char *theirs = text_of_variable(cmake_launchers[i]);
 
 		if (!theirs[0] || tool_role_of(theirs) == ROLE_LAUNCHER)
-			environment_set(environment, cmake_launchers[i],
-					text_format("%s/" TOOL_NAME_LAUNCH "%s%s", shims->directory,
-						    theirs[0] ? ";" : "", theirs));
+			environment_set(
+				environment, cmake_launchers[i],
+				text_format("%s%s%s", launcher, theirs[0] ? ";" : "", theirs));
 	}
-}
-
-/*
- * RUSTC and not RUSTC_WRAPPER, which would replace a wrapper in the user's Cargo configuration. It
- * names a shim that is not on PATH, and so runs the first rustc there, even one that came later.
- */
-static bool set_rust(struct environment *environment, const struct shims *shims,
-		     struct error *error)
-{
-	const char *rustc = text_of_variable("RUSTC");
-	const char *wrapper = text_of_variable("RUSTC_WRAPPER");
-	AUTO_FREE char *directory = path_join(shims->directory, ".rust");
-	const bool is_chosen = rustc[0] && !strstr(rustc, "/" SHIMS_PREFIX);
-
-	if (!is_chosen && !shims_tool(shims, "rustc"))
-		return true;
-	if (is_chosen && tool_name_parse(rustc).family != FAMILY_FPCC)
-		environment_set(environment, "FPCC_RUSTC", text_copy(rustc));
-
-	/* clippy-driver takes its first argument for a compiler only if that is called rustc. */
-	const bool is_named = is_chosen || text_equal(path_base(rustc), "fprustc");
-	const char *name = is_named ? "fprustc" : "rustc";
-	environment_set(environment, "RUSTC", path_join(directory, name));
-	if (tool_role_of(wrapper) == ROLE_LAUNCHER && shims_tool(shims, path_base(wrapper)))
-		environment_set(environment, "RUSTC_WRAPPER",
-				path_join(shims->directory, path_base(wrapper)));
-	/* Or Cargo would remember what rustc -vV said under other settings. */
-	environment_set(environment, "CARGO_CACHE_RUSTC_INFO", text_copy("0"));
-	return links_subdirectory(directory, error) &&
-	       links_add(directory, name, shims->wrapper, error);
 }
 
 /*
@@ -189,27 +134,139 @@ static void recover_variables(struct environment *environment)
 	environment_apply(environment);
 }
 
-bool build_environment_make(struct environment *environment, struct shims *shims,
-			    struct error *error)
+/* A loader would complain at each start of a program, or crash on a file that is cut short. */
+static bool is_loadable(const char *library, struct error *error)
 {
-	AUTO(config_clear) struct config config = { 0 };
+	AUTO(mapped_file_close) struct mapped_file file = { 0 };
+	AUTO(image_close) struct image image = { 0 };
+
+	if (!mapped_file_open(&file, library, error) || !image_open(&image, file.bytes, error))
+		return false;
+
+	AUTO_CLOSE const int descriptor = open(library, O_RDONLY | O_CLOEXEC);
+	void *code = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, descriptor, 0);
+	return (code != MAP_FAILED && munmap(code, 1) == 0) || FAIL(error, "%s", strerror(errno));
+}
+
+/* The second place is that of a build directory. */
+static char *find_hook(const struct build *build, struct error *error)
+{
+	AUTO_FREE char *installed = path_absolute(build->wrapper, "../../lib/fpcc/" HOOK_LIBRARY);
+	AUTO_FREE char *built = path_absolute(build->wrapper, "../../libshim/hook/" HOOK_LIBRARY);
+	const char *library = access(built, F_OK) == 0 ? built : installed;
+	const char *shims = build->shims.directory;
+
+	if (!is_loadable(library, error)) {
+		error_set(error, "cannot load %s: %s", library, error->message);
+		return NULL;
+	}
+	/* A loader splits its list at blanks. */
+	if (!strchr(library, ' '))
+		return text_copy(library);
+	if (shims && !strchr(shims, ' ') && links_add(shims, HOOK_LIBRARY, library, error))
+		return path_join(shims, HOOK_LIBRARY);
+	error_set(error, "cannot load %s: its path has a blank", library);
+	return NULL;
+}
+
+static void warn(const struct error *cause, const char *effect)
+{
+	AUTO_FREE char *message = text_format("%s; %s", cause->message, effect);
+
+	program_say("warning", message);
+}
+
+static void set_preload(struct environment *environment, const char *hook)
+{
+	AUTO_FREE char *theirs = text_copy(text_of_variable(PRELOAD_VARIABLE));
+	const bool had_hook = hook_remove_from_preload(theirs);
+
+	if (hook || had_hook)
+		environment_set(environment, PRELOAD_VARIABLE,
+				text_format("%s%s%s", theirs, theirs[0] && hook ? ":" : "",
+					    hook ? hook : ""));
+}
+
+static void set_hook_state(struct environment *environment, const struct build *build,
+			   const char *variables)
+{
+	const char *const fields[HOOK_COMPILERS] = {
+		[HOOK_LIBRARY_PATH] = build->hook,
+		[HOOK_WRAPPER] = build->wrapper,
+		[HOOK_SHIMS] = build->shims.directory,
+		[HOOK_VARIABLES] = variables,
+	};
+	AUTO(strlist_clear) struct strlist state = { 0 };
+	AUTO(strlist_clear) struct strlist compilers = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		strlist_add(&state, fields[i] ? fields[i] : "");
+	named_compilers_add(&compilers, environ);
+	named_compilers_add(&compilers, build->words);
+	strlist_extend(&state, &compilers, 0);
+	environment_set(environment, HOOK_VARIABLE, strlist_join(&state, ":"));
+}
+
+/* A build may name fpcc-launch or fpenv, also if it was started by fpenv's whole path. */
+static void set_path(const char *wrapper)
+{
+	AUTO_FREE char *path = shim_directory_path_without();
+	AUTO_FREE char *directory = path_directory(wrapper);
+
+	setenv("PATH", path, 1);
+
+	AUTO_FREE char *found = search_path_find(TOOL_NAME_LAUNCH);
+	if (!found)
+		text_replace(&path, text_format("%s:%s", path, directory));
+	setenv("PATH", path, 1);
+}
+
+static bool use_cache(struct build *build, struct environment *environment, char **variables,
+		      struct error *error)
+{
+	if (!shims_create(&build->shims, build->wrapper, error) ||
+	    !store_variables(environment, variables, error))
+		return false;
+	if (*variables)
+		environment_set(environment, VARIABLES_MARK, text_copy(*variables));
+	set_bazel(environment, &build->shims);
+	return cache_keys_add(environment, &build->config, &build->shims, error);
+}
+
+bool build_prepare(struct build *build, struct environment *environment, struct error *error)
+{
 	AUTO_FREE char *variables = NULL;
 
 	recover_variables(environment);
-	if (!config_load(&config, error))
+	if (!config_load(&build->config, error))
 		return false;
-	shims_find(shims);
-	if (!shims_create(shims, error) || !set_compilers(environment, shims, error) ||
-	    !set_rust(environment, shims, error))
+	build->wrapper = shims_find_wrapper(error);
+	if (!build->wrapper)
 		return false;
-	set_cmake_launchers(environment, shims);
-	set_bazel(environment, shims);
-	environment_set(environment, STAGE_WRAPPER_VARIABLE, make_stage_wrapper(TOOL_NAME_LAUNCH));
-	pin_files(environment, &config);
-	if (!store_variables(environment, &variables, error))
-		return false;
-	if (variables)
-		environment_set(environment, VARIABLES_MARK, text_copy(variables));
-	set_path(environment, shims->directory, variables);
-	return cache_keys_add(environment, &config, shims, error);
+	if (strchr(build->wrapper, ':'))
+		return FAIL(error, "%s has a colon, so no variable can list it; move fpcc",
+			    build->wrapper);
+	build->launcher = path_absolute(build->wrapper, "../" TOOL_NAME_LAUNCH);
+	set_path(build->wrapper);
+	pin_files(environment, &build->config);
+	if (!use_cache(build, environment, &variables, error))
+		warn(error, "a tool that a static program starts may run unwrapped");
+	build->hook = build->wants_hook ? find_hook(build, error) : NULL;
+	if (build->wants_hook && !build->hook)
+		warn(error, "only the tools that are found on PATH are wrapped");
+	set_preload(environment, build->hook);
+	set_hook_state(environment, build, variables);
+	set_cmake_launchers(environment, build->launcher);
+	/* Or Cargo would remember what rustc -vV said without fpenv, or under other settings. */
+	environment_set(environment, "CARGO_CACHE_RUSTC_INFO", text_copy("0"));
+	return true;
+}
+
+void build_clear(struct build *build)
+{
+	config_clear(&build->config);
+	free(build->wrapper);
+	free(build->launcher);
+	free(build->hook);
+	shims_clear(&build->shims);
 }

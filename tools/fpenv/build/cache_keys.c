@@ -13,35 +13,7 @@
 #include "base/text.h"
 #include "process/cache.h"
 #include "process/process.h"
-#include "process/shim_directory.h"
-
-/* For the compilers behind any mirrors that the text names. A sum, since order means nothing. */
-static uint64_t hash_mirrored(const char *text)
-{
-	AUTO(strlist_clear) struct strlist words = { 0 };
-	uint64_t sum = 0;
-
-	if (strstr(text, MIRROR_PREFIX))
-		strlist_split(&words, text, " =");
-	for (size_t i = 0; i < words.count; i++) {
-		AUTO_FREE char *original = shim_directory_original(words.items[i]);
-		AUTO_FREE char *identity = original ? real_tool_identity(original) : NULL;
-
-		sum += identity ? text_hash(identity) : 0;
-	}
-	return sum;
-}
-
-static uint64_t hash_compiler_variables(const struct environment *environment)
-{
-	uint64_t sum = 0;
-
-	for (char *const *assignment = environ; *assignment; assignment++)
-		sum += hash_mirrored(*assignment);
-	for (size_t i = 0; i < environment->values.count; i++)
-		sum += hash_mirrored(environment->values.items[i]);
-	return sum;
-}
+#include "process/search_path.h"
 
 static uint64_t hash_settings(const struct config *config, const struct shims *shims)
 {
@@ -58,13 +30,7 @@ static uint64_t hash_settings(const struct config *config, const struct shims *s
 			strlist_add(&facts, exemption->name);
 		strlist_extend(&facts, &exemption->patterns[EXEMPT_SOURCE], 0);
 	}
-	for (size_t i = 0; i < shims->list.count; i++) {
-		const struct shim *shim = &shims->list.items[i];
-
-		if (tool_role_of(shim->name) == ROLE_C_COMPILER ||
-		    tool_role_of(shim->name) == ROLE_UNKNOWN)
-			strlist_take(&facts, real_tool_identity(shim->tool.path));
-	}
+	strlist_add(&facts, shims->compilers);
 
 	AUTO_FREE char *text = strlist_join(&facts, "\n");
 	return text_hash(text);
@@ -85,12 +51,12 @@ static bool write_key(const char *path, struct error *error)
 }
 
 /* The variable replaces the list in ccache.conf, so that list has to be carried over. */
-static char *files_of_ccache(const struct real_tool *ccache)
+static char *files_of_ccache(const char *ccache)
 {
 	AUTO(strlist_clear) struct strlist argv = { 0 };
 	AUTO(error_clear) struct error ignored = { 0 };
 
-	strlist_add(&argv, ccache->path);
+	strlist_add(&argv, ccache);
 	strlist_add(&argv, "--get-config=extra_files_to_hash");
 
 	char *files = process_capture(&argv, (struct capture){ 0 }, &ignored);
@@ -111,12 +77,11 @@ static void append_key(struct environment *environment, const char *name, const 
 bool cache_keys_add(struct environment *environment, const struct config *config,
 		    const struct shims *shims, struct error *error)
 {
-	const struct real_tool *ccache = shims_tool(shims, "ccache");
-	const struct real_tool *sccache = shims_tool(shims, "sccache");
+	AUTO_FREE char *ccache = search_path_find("ccache");
+	AUTO_FREE char *sccache = search_path_find("sccache");
 	AUTO_FREE char *files = ccache ? files_of_ccache(ccache) : NULL;
-	AUTO_FREE char *key =
-		text_format("%s/" CACHE_KEY_PREFIX "%016" PRIx64, shims->directory,
-			    hash_settings(config, shims) + hash_compiler_variables(environment));
+	AUTO_FREE char *key = text_format("%s/" CACHE_KEY_PREFIX "%016" PRIx64, shims->directory,
+					  hash_settings(config, shims));
 
 	if (files)
 		append_key(environment, "CCACHE_EXTRAFILES", files, key);

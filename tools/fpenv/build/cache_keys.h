@@ -1,6 +1,6 @@
 /*
- * A cache that is run by its path, as in `/usr/bin/ccache cc`, takes the shim for the compiler. It
- * sees neither the real compiler nor our settings, so a file that stands for both joins its keys.
+ * A cache sees neither our flags nor our settings if it runs a shim, or a program such as mpicc
+ * that goes on to run a compiler. So a file that stands for both joins its keys.
  */
 #pragma once
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 #include "base/text.h"
 #include "process/cache.h"
 
-bool links_subdirectory(const char *path, struct error *error)
+static bool links_subdirectory(const char *path, struct error *error)
 {
 	return mkdir(path, S_IRWXU) == 0 || errno == EEXIST ||
 	       FAIL(error, "cannot create %s: %s", path, strerror(errno));
@@ -48,4 +49,12 @@ bool links_add(const char *directory, const char *name, const char *target, stru
 	AUTO_FREE char *present = path_read_link(path);
 	return (present && text_equal(present, target)) ||
 	       FAIL(error, "%s is not a link to %s; remove it", path, target);
+}
+
+void links_replace(const char *path, const char *text)
+{
+	AUTO_FREE char *fresh = text_format("%s.%d", path, (int)getpid());
+
+	if (symlink(text, fresh) != 0 || rename(fresh, path) != 0)
+		unlink(fresh);
 }

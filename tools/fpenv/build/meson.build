@@ -1,8 +1,9 @@
 fpenv_sources += files(
+  'build.c',
   'build_environment.c',
   'cache_keys.c',
-  'compiler_variable.c',
+  'cmake_directories.c',
   'links.c',
-  'mirror.c',
+  'named_compilers.c',
   'shims.c',
 )

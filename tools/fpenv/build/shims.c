@@ -1,34 +1,35 @@
 #include "build/shims.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/strlist.h"
 #include "base/text.h"
 #include "build/links.h"
+#include "hook/names.h"
 #include "process/search_path.h"
 #include "process/self.h"
 #include "process/shim_directory.h"
+#include "tool_search.h"
 
-/* Any other prefix is of a target that gets no flags, or of a program that is no compiler. */
-static const char *const *const wrapped_prefixes =
-	TEXTS("", "*-linux", "*-linux-*", "musl", "llvm", "eu");
+/* A link among the shims. Its text is a hash of PATH's directories, and one of the compilers. */
+#define STAMP ".stamp"
 
 bool shims_is_wanted(const char *file)
 {
-	const struct tool_name name = tool_name_parse(file);
+	const enum name_kind kind = hook_name_kind(span_of(file));
 
-	if (name.tool->role == ROLE_UNKNOWN || name.family == FAMILY_FPCC || name.has_no_shim)
-		return false;
-
-	AUTO_FREE char *prefix = text_copy_bytes(file, name.prefix_length);
-	return text_matches_any(prefix, wrapped_prefixes);
+	return (kind == NAME_C_COMPILER || kind == NAME_OTHER_TOOL) &&
+	       !tool_name_parse(file).has_no_shim;
 }
 
-bool shims_is_wanted_entry(const char *directory, const struct dirent *entry)
+/* A link of any name counts if it leads to a C compiler. */
+static bool is_tool(const char *directory, const struct dirent *entry)
 {
 	if (shims_is_wanted(entry->d_name))
 		return true;
@@ -48,19 +49,13 @@ static void list_names(const char *directory, struct strlist *names)
 	if (!stream)
 		return;
 	for (const struct dirent *entry; (entry = readdir(stream));) {
-		if (shims_is_wanted_entry(directory, entry) &&
-		    !strlist_contains(names, entry->d_name))
+		if (is_tool(directory, entry) && !strlist_contains(names, entry->d_name))
 			strlist_add(names, entry->d_name);
 	}
 	closedir(stream);
 }
 
-static int compare_shims(const void *a, const void *b)
-{
-	return strcmp(((const struct shim *)a)->name, ((const struct shim *)b)->name);
-}
-
-void shims_find(struct shims *shims)
+void shims_find_tools(struct strlist *tools)
 {
 	AUTO(strlist_clear) struct strlist directories = { 0 };
 	AUTO(strlist_clear) struct strlist names = { 0 };
@@ -79,14 +74,13 @@ void shims_find(struct shims *shims)
 	}
 
 	/* A dangling link, or another wrapper's link with nothing behind it, is no tool. */
+	strlist_sort(&names);
 	for (size_t i = 0; i < names.count; i++) {
-		struct real_tool tool;
+		AUTO(real_tool_clear) struct real_tool tool = { 0 };
 
 		if (tool_search(names.items[i], false, &tool, &absent))
-			ARRAY_PUSH(&shims->list, (struct shim){ text_copy(names.items[i]), tool });
+			strlist_add(tools, tool.path);
 	}
-	if (shims->list.count)
-		qsort(shims->list.items, shims->list.count, sizeof(struct shim), compare_shims);
 }
 
 /* Beside fpenv once installed; the second place is that of a build directory. */
@@ -105,47 +99,88 @@ char *shims_find_wrapper(struct error *error)
 	return NULL;
 }
 
-bool shims_create(struct shims *shims, struct error *error)
+/* NULL if a directory has changed so lately that a further change might leave its time the same. */
+static char *hash_search_path(void)
 {
-	AUTO(strlist_clear) struct strlist names = { 0 };
+	AUTO(strlist_clear) struct strlist directories = { 0 };
+	uint64_t hash = 0;
 
-	shims->wrapper = shims_find_wrapper(error);
-	if (!shims->wrapper)
-		return false;
-	for (const struct tool *const *tool = wrapped_tools; *tool; tool++) {
-		if ((*tool)->own_name)
-			strlist_add(&names, (*tool)->own_name);
+	strlist_split(&directories, search_path_text(), ":");
+	for (size_t i = 0; i < directories.count; i++) {
+		const char *directory = directories.items[i][0] ? directories.items[i] : ".";
+		AUTO_FREE char *identity = real_tool_identity(directory);
+		struct stat status;
+
+		if (stat(directory, &status) == 0 && time(NULL) - status.st_ctime < 2)
+			return NULL;
+		hash += text_hash(identity);
 	}
-	strlist_add(&names, TOOL_NAME_LAUNCH);
-	for (size_t i = 0; i < shims->list.count; i++)
-		strlist_add(&names, shims->list.items[i].name);
-
-	AUTO_FREE char *contents = strlist_join(&names, "/");
-	AUTO_FREE char *key = text_format("%s %s", contents, shims->wrapper);
-	shims->directory = links_directory(SHIMS_PREFIX, key, error);
-
-	bool ok = shims->directory && links_add(shims->directory, "fpenv", self_real_path(), error);
-	for (size_t i = 0; ok && i < names.count; i++)
-		ok = links_add(shims->directory, names.items[i], shims->wrapper, error);
-	return ok;
+	return text_format("%016" PRIx64 " ", hash);
 }
 
-const struct real_tool *shims_tool(const struct shims *shims, const char *name)
+/* A shim for a tool that is gone would make a build pick that tool. */
+static void remove_others(const char *directory, const struct strlist *names)
 {
-	for (size_t i = 0; i < shims->list.count; i++) {
-		if (text_equal(shims->list.items[i].name, name))
-			return &shims->list.items[i].tool;
+	DIR *stream = opendir(directory);
+
+	for (const struct dirent *entry; stream && (entry = readdir(stream));) {
+		if (entry->d_type != DT_REG && !text_equal(entry->d_name, HOOK_LIBRARY) &&
+		    !strlist_contains(names, entry->d_name))
+			unlinkat(dirfd(stream), entry->d_name, 0);
 	}
-	return NULL;
+	if (stream)
+		closedir(stream);
+}
+
+static bool update(struct shims *shims, const char *wrapper, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist tools = { 0 };
+	AUTO(strlist_clear) struct strlist names = { 0 };
+	uint64_t hash = 0;
+
+	shims_find_tools(&tools);
+	for (size_t i = 0; i < tools.count; i++) {
+		const enum tool_role role = tool_role_of(tools.items[i]);
+		AUTO_FREE char *identity = real_tool_identity(tools.items[i]);
+
+		strlist_add(&names, path_base(tools.items[i]));
+		hash += role == ROLE_C_COMPILER || role == ROLE_UNKNOWN ? text_hash(identity) : 0;
+	}
+	shims->compilers = text_format("%016" PRIx64, hash);
+	remove_others(shims->directory, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		if (!links_add(shims->directory, names.items[i], wrapper, error))
+			return false;
+	}
+	return true;
+}
+
+bool shims_create(struct shims *shims, const char *wrapper, struct error *error)
+{
+	AUTO_FREE char *key = text_format("%s %s", wrapper, search_path_text());
+	AUTO_FREE char *now = hash_search_path();
+
+	shims->directory = links_directory(SHIMS_PREFIX, key, error);
+	if (!shims->directory)
+		return false;
+
+	/* Listing the directories takes longer than a build that has nothing to do. */
+	AUTO_FREE char *place = path_join(shims->directory, STAMP);
+	AUTO_FREE char *stamp = path_read_link(place);
+	if (now && stamp && text_starts_with(stamp, now)) {
+		shims->compilers = text_copy(text_after(stamp, now));
+		return true;
+	}
+	if (!update(shims, wrapper, error))
+		return false;
+	text_replace(&stamp, now ? text_format("%s%s", now, shims->compilers) : NULL);
+	if (stamp)
+		links_replace(place, stamp);
+	return true;
 }
 
 void shims_clear(struct shims *shims)
 {
-	for (size_t i = 0; i < shims->list.count; i++) {
-		free(shims->list.items[i].name);
-		real_tool_clear(&shims->list.items[i].tool);
-	}
-	free(shims->list.items);
 	free(shims->directory);
-	free(shims->wrapper);
+	free(shims->compilers);
 }

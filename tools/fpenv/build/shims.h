@@ -1,38 +1,24 @@
-/* A directory of links to fpcc, one for each tool on PATH that it wraps. */
+/* A directory of links to fpcc, one for each tool on PATH, for where the hook cannot reach. */
 #pragma once
 
-#include <dirent.h>
-
+#include "base/strlist.h"
 #include "tool_name.h"
-#include "tool_search.h"
-
-struct shim {
-	char *name;
-	struct real_tool tool;
-};
 
 struct shims {
 	char *directory;
-	char *wrapper;              /* the path of fpcc */
-	ARRAY_OF(struct shim) list; /* by name */
+	char *compilers; /* a text that changes when a C compiler on PATH does */
 };
 
 /* Whether a file of that name is a tool to wrap. */
 bool shims_is_wanted(const char *file);
 
-/* The same, or a link of any name that leads to such a C compiler. */
-bool shims_is_wanted_entry(const char *directory, const struct dirent *entry);
-
 /* The path of fpcc, which the caller frees; or NULL. */
 char *shims_find_wrapper(struct error *error);
 
-/* Lists the tools. It writes nothing. */
-void shims_find(struct shims *shims);
+/* Adds the paths of the tools, in the order of their names. It writes nothing. */
+void shims_find_tools(struct strlist *tools);
 
-/* Makes their directory, whose path depends only on their names and on where fpcc is. */
-bool shims_create(struct shims *shims, struct error *error);
-
-/* The tool behind the shim of that name, or NULL if there is no such shim. */
-const struct real_tool *shims_tool(const struct shims *shims, const char *name);
+/* Brings the directory up to date. Its path depends only on where fpcc is, and on PATH's text. */
+bool shims_create(struct shims *shims, const char *wrapper, struct error *error);
 
 void shims_clear(struct shims *shims);

@@ -16,7 +16,7 @@
 static const char *const programs[] = { "bin/fpcc", "bin/fpcheck", "bin/fpenv" };
 static const char *const wrapper_links[] = { "bin/fpc++", "bin/fpcc-launch", "bin/fpld",
 					     "bin/fprustc" };
-static const char *const data_directories[] = { "share/fpcc", "share/licenses/fpcc" };
+static const char *const data_directories[] = { "lib/fpcc", "share/fpcc", "share/licenses/fpcc" };
 
 static bool copy_file(struct injection *injection, const char *prefix, const char *name,
 		      mode_t mode, struct error *error)

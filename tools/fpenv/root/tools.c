@@ -86,7 +86,9 @@ static void list_tools(const struct root *root, const char *directory, struct st
 
 	root_list(root, directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		if (!shims_is_wanted(names.items[i]) || !is_injected(names.items[i]))
+		const bool is_make = tool_role_of(names.items[i]) == ROLE_BUILD_SYSTEM;
+
+		if (!(is_make || shims_is_wanted(names.items[i])) || !is_injected(names.items[i]))
 			continue;
 
 		AUTO_FREE char *path = path_join(directory, names.items[i]);

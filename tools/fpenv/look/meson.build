@@ -1,0 +1,1 @@
+fpenv_sources += files('last_look.c', 'unseen_file.c', 'walk.c')
