@@ -19,6 +19,12 @@ foreach name : libshim_libraries
   libshim_needs += dependency(name, static: get_option('static'))
 endforeach
 
+# A linker takes it only for an elfutils that lacks these functions.
+elfutils_search = static_library('elfutils_search', '../packaging/elfutils_search.c', c_args: strict_warnings)
+if get_option('static')
+  libshim_needs += declare_dependency(link_with: elfutils_search)
+endif
+
 libshim_headers = []
 foreach needed : libshim_needs
   libshim_headers += needed.partial_dependency(compile_args: true, includes: true)
