@@ -44,8 +44,9 @@ struct spawn_arguments {
 
 static union function real_functions[REAL_COUNT];
 
-/* A copy, since programs clear their environment or write their title over it. */
-static char remembered_state[2048];
+/* A copy if it fits, since programs clear their environment or write their title over it. */
+static const char *remembered_state;
+static char state_copy[1024];
 
 static void find_real_functions(void)
 {
@@ -88,7 +89,7 @@ static int start_program(const char *file, bool searches, char *const *argv,
 
 	if (is_in_wrapper)
 		return call_real(&start);
-	return hook_start(&start, remembered_state[0] ? remembered_state : NULL);
+	return hook_start(&start, remembered_state);
 }
 
 /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it errs when it is given several files */
@@ -239,8 +240,9 @@ __attribute__((constructor)) static void load(void)
 	find_real_functions();
 	if (!state)
 		return;
-	if (span_of(state).length < sizeof(remembered_state))
-		span_put(remembered_state, span_of(state));
+	remembered_state = span_of(state).length < sizeof(state_copy) ? state_copy : state;
+	if (remembered_state == state_copy)
+		span_put(state_copy, span_of(state));
 	catch_up(state, is_on_stack && span_starts_with(span_base(preload), HOOK_LIBRARY));
 	if (is_on_stack && !is_in_wrapper && hook_was_restored(__environ))
 		__environ += 2;

@@ -16,6 +16,8 @@ enum {
 	FIRST_LINE_SIZE = 256,
 	MOST_SEGMENTS = 32,
 	GO_BUILD_ID_NOTE = 4,
+	/* A thread or a signal handler may have a stack of only a few pages. */
+	USUAL_LINK_SIZE = 128,
 };
 
 /* The linker's name for the header of this very file. */
@@ -174,28 +176,27 @@ static enum program_kind examine_content(const char *path, bool *is_script)
 	return PROGRAM_ABSENT;
 }
 
-/* The kind of the name at which the path's symbolic links end. */
-static enum name_kind kind_behind_links(struct span start)
+/* The kind of the name at which the path's symbolic links end. The path ends in a NUL. */
+static enum name_kind kind_behind_links(struct span path)
 {
-	char path[PATH_MAX];
-	char target[PATH_MAX];
-	struct span current = { path, start.length };
+	size_t room = USUAL_LINK_SIZE;
 
-	span_put(path, start);
-	for (unsigned links = 0; links < MOST_LINKS; links++) {
-		const long length = syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof(target));
+	for (unsigned steps = 0; steps < MOST_LINKS; steps++) {
+		const struct span directory = { path.start, path.length - span_base(path).length };
+		char *joined = __builtin_alloca(directory.length + room);
+		char *target = span_put(joined, directory);
+		const long length = syscall(SYS_readlinkat, AT_FDCWD, path.start, target, room);
 
 		if (length <= 0)
 			break;
-
-		const size_t kept =
-			target[0] == '/' ? 0 : current.length - span_base(current).length;
-		if (kept + (size_t)length >= sizeof(path))
-			break;
-		span_put(path + kept, (struct span){ target, (size_t)length });
-		current.length = kept + (size_t)length;
+		if ((size_t)length == room) {
+			room = PATH_MAX;
+			continue;
+		}
+		target[length] = '\0';
+		path = span_of(target[0] == '/' ? target : joined);
 	}
-	return hook_name_kind(span_base(current));
+	return hook_name_kind(span_base(path));
 }
 
 enum program_kind hook_examine(const char *path, const char *state)

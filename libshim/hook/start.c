@@ -217,28 +217,39 @@ static int start_examined(const struct start *start, const char *path, enum prog
 	return call_with_changes(*start, &changes);
 }
 
+/* Returns false if the program is not there. */
+static bool start_in(struct span directory, const struct start *start, const char *state,
+		     int *result)
+{
+	const struct span name = span_of(start->file);
+
+	if (directory.length + name.length >= PATH_MAX)
+		return false;
+
+	char *path = __builtin_alloca(directory.length + name.length + sizeof("./"));
+	char *slash = span_put(path, directory.length ? directory : span_of("."));
+	span_put(span_put(slash, span_of("/")), name);
+
+	const enum program_kind kind = hook_examine(path, state);
+	if (kind != PROGRAM_ABSENT)
+		*result = start_examined(start, path, kind, state);
+	return kind != PROGRAM_ABSENT;
+}
+
 /* The C library searches again, so that errors and files without "#!" mean what they did. */
 static int search_and_start(const struct start *start, const char *state)
 {
 	const char *variable = hook_variable(__environ, "PATH");
-	const struct span name = span_of(start->file);
 	struct span rest = span_of(variable ? variable : DEFAULT_PATH);
 	const char *end = rest.start + rest.length;
-	char path[PATH_MAX];
+	int result;
 
 	for (bool is_last = false; !is_last;) {
 		const struct span directory = span_take(&rest, ":");
 
 		is_last = directory.start + directory.length == end;
-		if (directory.length + name.length + sizeof("./") > sizeof(path))
-			continue;
-
-		char *slash = span_put(path, directory.length ? directory : span_of("."));
-		span_put(span_put(slash, span_of("/")), name);
-
-		const enum program_kind kind = hook_examine(path, state);
-		if (kind != PROGRAM_ABSENT)
-			return start_examined(start, path, kind, state);
+		if (start_in(directory, start, state, &result))
+			return result;
 	}
 	return start->call(start);
 }
