@@ -19,12 +19,22 @@ static char *record_path(const char *kind, const struct image *image)
 	return code ? text_format("%s/%s-%s", cache, kind, code) : NULL;
 }
 
+static bool has_violations(const struct assessment *assessment)
+{
+	for (size_t i = 0; i < assessment->rulings.count; i++) {
+		const struct finding *finding = assessment->rulings.items[i].finding;
+
+		if (finding && finding->verdict == VERDICT_VIOLATION)
+			return true;
+	}
+	return false;
+}
+
 void accepted_code_record(const struct image *output, const struct assessment *assessment)
 {
 	const bool is_unverified = assessment->status == STATUS_UNVERIFIED;
-	const bool is_clean = assessment->status == STATUS_PASS && assessment->rulings.count == 0;
 
-	if (is_clean || !(is_unverified || assessment->status == STATUS_PASS))
+	if (!is_unverified && !(assessment->status == STATUS_PASS && has_violations(assessment)))
 		return;
 
 	AUTO_FREE char *path =

@@ -137,6 +137,14 @@ setup() {
 		os.kill(pid, signal.SIGTERM)
 		assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 9
 
+		# It also comes to a command that has made a process group of its own.
+		pid, terminal = pty.fork()
+		if pid == 0:
+		    os.execvp("fpenv", ["fpenv", "timeout", "50", "sh", "-c", "echo ready; exec sleep 50"])
+		assert b"ready" in os.read(terminal, 99)
+		os.write(terminal, b"\3")
+		assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) in (-2, 130)
+
 		assert subprocess.run(["fpenv", "sh", "-c", "kill -HUP $$"]).returncode == -signal.SIGHUP
 
 		# A pipe closes when the command closes it, and SIGKILL takes the command along.

@@ -54,13 +54,23 @@ static bool is_stop(int number)
 	return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* The terminal signals a whole process group, so the command has had these already. */
 static bool is_from_terminal(const siginfo_t *signal)
 {
 	const int number = signal->si_signo;
 
 	return signal->si_code == SI_KERNEL &&
 	       (number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_stop(number));
+}
+
+/* The terminal signals our whole process group, but a command such as `timeout` leaves that. */
+static void forward(const siginfo_t *signal, pid_t command)
+{
+	const pid_t group = getpgid(command);
+
+	if (group == command && (is_from_terminal(signal) || signal->si_signo == SIGCONT))
+		kill(-group, signal->si_signo);
+	else if (!is_from_terminal(signal) && signal->si_pid != command)
+		kill(command, signal->si_signo);
 }
 
 static void stop_with(int number)
@@ -100,8 +110,7 @@ static int await(pid_t command, const sigset_t *signals)
 			continue;
 		if (is_stop(signal.si_signo) || signal.si_signo == SIGCONT)
 			asked_to_stop = signal.si_signo == SIGCONT ? 0 : signal.si_signo;
-		if (!is_from_terminal(&signal) && signal.si_pid != command)
-			kill(command, signal.si_signo);
+		forward(&signal, command);
 	}
 }
 
