@@ -12,6 +12,9 @@ BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
+%ifarch x86_64 aarch64
+BuildRequires:  pkgconfig(libisal)
+%endif
 BuildRequires:  pkgconfig(liblzma)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(zlib)

@@ -63,7 +63,10 @@ bool dynamic_read(struct dynamic *dynamic, const struct image *image, struct err
 	if (!image_dynamic_value(image, DT_STRTAB, &value))
 		return true;
 
-	const struct bytes strings = image_bytes_at(image, value);
+	/* patchelf may leave the table across two adjacent segments. */
+	struct bytes strings = image_bytes_at(image, value);
+	if (strings.data)
+		strings = bytes_from(image->bytes, (uint64_t)(strings.data - image->bytes.data));
 	if (interpreter)
 		dynamic->interpreter = string_at(image->bytes, interpreter->p_offset, PATH_MAX);
 	dynamic->skips_default_directories =

@@ -8,13 +8,24 @@
 #include "policy/requirements.h"
 #include "report/json_writer.h"
 
+/* What one exemption accepted in a file. */
+struct exempted {
+	const char *name; /* the exemption's own string */
+	size_t functions;
+	size_t problems;
+};
+
 /* Borrows everything. */
 struct checked_file {
 	const char *path;
 	enum status status;
 	const char *cause;         /* of STATUS_UNVERIFIED or STATUS_ERROR */
 	const struct image *image; /* NULL if it could not be read as ELF */
+	const char *sha256;        /* in hexadecimal, or NULL */
+	const char *build_id;      /* the same */
 	struct verification verification;
+	ARRAY_OF(struct exempted) exempted;
+	const char *build_log;   /* that has its code, or NULL */
 	size_t accepted_by_link; /* violations that count as exempt, because a build log has them */
 	struct problems problems;
 	struct sframe_summary sframe;

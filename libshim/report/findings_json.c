@@ -53,6 +53,19 @@ static void put_problems(struct json_writer *json, const struct problems *proble
 	json_end_array(json);
 }
 
+static void put_exempted(struct json_writer *json, const struct checked_file *file)
+{
+	json_begin_array(json, "exemptions");
+	for (size_t i = 0; i < file->exempted.count; i++) {
+		json_begin_object(json, NULL);
+		json_put_text(json, "name", file->exempted.items[i].name);
+		json_put_count(json, "functions", file->exempted.items[i].functions);
+		json_put_count(json, "problems", file->exempted.items[i].problems);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 /* The fields that only some options and inputs give. */
 static void put_extras(struct json_writer *json, const struct checked_file *file)
 {
@@ -60,6 +73,8 @@ static void put_extras(struct json_writer *json, const struct checked_file *file
 		json_put_text(json, "member", file->member);
 	if (file->accepted_by_link)
 		json_put_count(json, "accepted_by_link", file->accepted_by_link);
+	if (file->exempted.count)
+		put_exempted(json, file);
 	if (file->sframe.version) {
 		json_new_line(json);
 		json_begin_object(json, "sframe");
@@ -87,6 +102,9 @@ void findings_write_json(struct json_writer *json, const struct checked_file *fi
 	json_put_text(json, "status", status_name(file->status));
 	if (file->cause)
 		json_put_text(json, "cause", file->cause);
+	json_new_line(json);
+	json_put_text(json, "sha256", file->sha256);
+	json_put_text(json, "build_id", file->build_id);
 	put_extras(json, file);
 	json_new_line(json);
 	findings_put_counts(json, verification->counts);

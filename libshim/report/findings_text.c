@@ -43,6 +43,12 @@ static void write_summary(FILE *out, const struct checked_file *file)
 			verdict == VERDICT_VIOLATION && counts[verdict] > 1 ? "s" : "");
 		separator = ", ";
 	}
+	for (size_t i = 0; i < file->exempted.count; i++) {
+		const struct exempted use = file->exempted.items[i];
+
+		fprintf(out, "; %zu exempted as ", use.functions + use.problems);
+		escape_text(out, use.name);
+	}
 	if (file->accepted_by_link)
 		fprintf(out, "; %zu of the exempt break stacks, but their link accepted them",
 			file->accepted_by_link);

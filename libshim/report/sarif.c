@@ -68,6 +68,7 @@ void sarif_begin_with_rules(struct sarif *log, const struct sarif_rule *rules, s
 			    ? memory_checked(open_memstream(&log->buffer, &log->buffer_size))
 			    : log->out;
 	json_begin_object(json, NULL);
+	json_put_text(json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
 	json_put_text(json, "version", "2.1.0");
 	json_begin_array(json, "runs");
 	json_begin_object(json, NULL);

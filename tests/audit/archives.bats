@@ -59,6 +59,12 @@ ROOT_STATUSES="usr/lib/bad.so=fail usr/lib/twin.so=fail usr/lib/good.so=pass"
 			-D '__os_install_post %nil' -D '_build_id_links none' app.spec
 		same "$(results rpm/RPMS/*/app-*.rpm)" "$(results root)"
 	done
+	for compressor in cat zstd; do
+		python3 "$BATS_TEST_DIRNAME/tools/number_rpm.py" rpm/RPMS/*/app-*.rpm $compressor >six.rpm
+		same "$(results six.rpm)" "$(results root)"
+		head -c -150 six.rpm >cut.rpm
+		run -2 fpcheck cut.rpm
+	done
 	mkdir -m 755 root/DEBIAN dist
 	printf 'Package: app\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: test\n' >root/DEBIAN/control
 	for compressor in xz zstd; do
@@ -68,6 +74,97 @@ ROOT_STATUSES="usr/lib/bad.so=fail usr/lib/twin.so=fail usr/lib/good.so=pass"
 	same "$(report '.files[0].path' dist)" "dist/app.deb(usr/lib/bad.so)"
 	head -c -200 dist/app.deb >cut.deb
 	run -2 fpcheck cut.deb
+}
+
+@test "a package of apk 3 gives the files that it installs, and an index is passed over" {
+	make_root
+	for compression in none deflate zstd; do
+		python3 "$BATS_TEST_DIRNAME/tools/make_apk.py" root $compression >app.apk
+		same "$(results app.apk)" "$(results root)"
+		for size in 6 20 $(($(stat -c %s app.apk) - 30)); do
+			head -c $size app.apk >cut.apk
+			run -2 fpcheck cut.apk
+		done
+	done
+	printf 'ADBc\0\0ADB.indx' >root/packages.adb
+	same "$(statuses root)" "$ROOT_STATUSES"
+	printf 'ADBc\7\0' >root/later.apk
+	run -2 fpcheck root
+	[[ $output == *"later.apk: the package has a compression that is not read"* ]]
+}
+
+@test "a tar file without its end marker is damaged, and so is one that goes on after it" {
+	head -c 2048 /dev/zero >zeros
+	long=$(printf %0200d 0)
+	make_tar whole.tar good=good zeros=zeros "$long=parse.c"
+	fpcheck whole.tar
+	# In the marker, before it, after the long name, and after a member that looks like a marker.
+	for lost in 512 1024 2048 3072; do
+		head -c -$lost whole.tar >cut.tar
+		gzip -kf cut.tar
+		for input in cut.tar cut.tar.gz; do
+			run -2 fpcheck $input
+			[[ $output == *"damaged archive"* ]]
+		done
+	done
+	make_tar second.tar bad=bad
+	cat whole.tar second.tar >both.tar
+	{ bsdtar -cf - --format=newc good && gzip <second.tar; } >initrd
+	for input in both.tar initrd; do
+		run -2 fpcheck $input
+		[[ $output == *"more data follows its end"* ]]
+	done
+	cat zeros second.tar >blank.tar
+	run -2 fpcheck blank.tar good
+	cat zeros parse.c | place /dev/stdin root/database
+	fpcheck root good
+}
+
+@test "a packed program is called packed and is unverified, and so is a file system" {
+	gcc "${FRAMES[@]}" main.c parse.c -o app
+	cp app appimage
+	printf 'AI\2' | dd of=appimage bs=1 seek=8 conv=notrunc status=none
+	objcopy --add-section pydata=parse.c app pyinstaller
+	{ cat bad && printf 'UPX!%032d' 0; } >upx-library
+	cp bad upx
+	headers=$(readelf -h upx | awk '/Number of program headers/ { print $NF }')
+	printf 'UPX!' | dd of=upx bs=1 seek=$((64 + 56 * headers + 4)) conv=notrunc status=none
+	for file in appimage pyinstaller upx upx-library; do
+		run -2 fpcheck $file
+		[[ $output == "$file: unverified: it is packed "* ]]
+	done
+	{ head -c 1024 /dev/zero && printf '\xe2\xe1\xf5\xe0' && cat bad; } >erofs
+	same "$(statuses erofs good)" "erofs=unverified good=pass"
+}
+
+# Runs fpcheck in 200 MB. A sanitizer cannot start in that, so it refuses large allocations instead.
+in_little_memory() (
+	if grep -q __asan_init "$FPCC_BIN/fpcheck"; then ulimit -v $((2 ** 46)); else ulimit -v 200000; fi
+	ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=60:detect_leaks=0 fpcheck "$@"
+)
+
+@test "a core file or a program of another architecture is passed over by its header" {
+	cp good core
+	cp good foreign
+	printf '\4' | dd of=core bs=1 seek=16 conv=notrunc status=none
+	printf '\25' | dd of=foreign bs=1 seek=18 conv=notrunc status=none
+	truncate -s 1G core foreign
+	tar -cSf app.tar core foreign good
+	run -0 in_little_memory app.tar core
+	[[ $output == *"app.tar(core): it is not an executable"*"app.tar(foreign): there is no decoder"*"1 pass"* ]]
+}
+
+@test "running out of memory names the file, and the others are still reported" {
+	cp good large
+	truncate -s 1G large
+	# Its list of functions takes many times its size.
+	python3 -c 'open("calls", "wb").write(b"\xe8\1\0\0\0\xc3" * 2500000 + b"\xc3")'
+	echo '.globl _start; _start: .incbin "calls"' | as -o many.o
+	ld -s many.o -o many
+	tar -cSf app.tar large many good bad
+	run -2 in_little_memory app.tar
+	[[ $output == *"app.tar(large): out of memory"* && $output == *"app.tar(many): out of memory"* ]]
+	[[ $output == *"1 pass, 1 fail, 0 unverified; 2 errors"* ]]
 }
 
 @test "a damaged member is reported, and the rest is still checked" {

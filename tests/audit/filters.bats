@@ -12,7 +12,8 @@ make_root() {
 # The root passes as a directory and in an archive, until its library is copied or changed.
 holds_only_what_was_installed() {
 	tar -cf root.tar -C root .
-	for input in root root.tar; do
+	gzip -1kf root.tar
+	for input in root root.tar root.tar.gz; do
 		run -0 fpcheck --unpackaged $input
 		same "${lines[-1]}" "Left out: 0 by name, 1 from packages"
 	done
@@ -131,6 +132,21 @@ install_deb() {
 			a:0:0:755 "Z:$mark$encoded" '' | place /dev/stdin root/lib/apk/db/installed
 		holds_only_what_was_installed
 	done
+}
+
+@test "--unpackaged reads pacman's database, and a damaged one is an error" {
+	make_root
+	mkdir -p root/var/lib/pacman/local/vendor-1.0-1
+	list=root/var/lib/pacman/local/vendor-1.0-1/mtree
+	cp bad 'root/usr/lib/a b.so'
+	# As makepkg writes it.
+	bsdtar -cf - -C root --format=mtree --options='!all,use-set,type,uid,gid,mode,time,size,sha256,link' usr | gzip >$list
+	same "$(statuses --unpackaged root)" app/good=pass
+	rm 'root/usr/lib/a b.so'
+	holds_only_what_was_installed
+	truncate -s -20 $list
+	run -2 fpcheck --unpackaged root
+	[[ $output == *"package database /var/lib/pacman/local/vendor-1.0-1/mtree: "*truncated* ]]
 }
 
 @test "--unpackaged asks rpm about a copy of its database" {

@@ -60,6 +60,63 @@ frameless() {
 	run -1 fpcheck --sframe --baseline known.json good
 }
 
+@test "a baseline of one version's directory holds for the next, and not for one beside it" {
+	for pair in 'app-1.0 app-1.1' 'app-1.9-rc1 app-2' 'opt/v1.0/x-3-linux opt/v1.10.2/x-4-linux' 'python3.11 python3.12'; do
+		read -r old new <<<"$pair"
+		make_tar old.tar "$old/lib/a.so=bad"
+		make_tar new.tar "$new/lib/a.so=bad"
+		make_tar both.tar "$old/lib/a.so=bad" "$new/lib/a.so=bad"
+		fpcheck --write-baseline=known.json old.tar
+		run -0 fpcheck --baseline=known.json new.tar
+		[[ $output != *"no longer"* ]]
+		same "$(statuses --baseline=known.json both.tar)" "$new/lib/a.so=fail $old/lib/a.so=pass"
+	done
+	for pair in 'lib32 lib64' 'app-1.0 other-1.0' 'app-1.0-x86_64 app-1.0-aarch64'; do
+		make_tar old.tar "${pair% *}/a.so=bad"
+		make_tar new.tar "${pair#* }/a.so=bad"
+		fpcheck --write-baseline=known.json old.tar
+		run -1 fpcheck --baseline=known.json new.tar
+	done
+}
+
+@test "each format names stale entries, and --prune-baseline drops them and accepts nothing new" {
+	frameless stays goes twice twice.part.1 grows
+	fpcheck --write-baseline=known.json app.o bad
+	cp known.json before.json
+	frameless stays twice grows grows.part.1 new
+	for format in text sarif sarif-github; do
+		run -1 fpcheck --baseline=known.json --format=$format app.o
+		[[ $output == *"3 entries of the baseline no longer occur"*"app.o: frames: goes: 1 fewer"* ]]
+	done
+	same "$(report '[.stale_baseline[] | "\(.file) \(.function) \(.count)"] | join(", ")' --baseline=known.json app.o)" \
+		"app.o goes 1, app.o twice 1, bad parse 1"
+	run -2 fpcheck --baseline=known.json --prune-baseline app.o missing
+	[[ $output != *"no longer"* ]]
+	run -2 fpcheck --prune-baseline app.o
+	cmp known.json before.json
+	run -1 fpcheck --baseline=known.json --prune-baseline app.o
+	same "$(jq -c .files known.json)" '{"app.o":{"frames":{"grows":1,"stays":1,"twice":1}}}'
+	run -1 fpcheck --baseline=known.json app.o
+	[[ $output == *"  new: "* && $output != *"no longer"* ]]
+}
+
+@test "--prune-baseline keeps the entries of files that are left out, and of checks that did not run" {
+	frameless f
+	ar rc lib.a app.o
+	make_tar old.tar app-1.0/lib.a=lib.a app-1.0/good=good
+	make_tar new.tar app-1.1/lib.a=lib.a app-1.1/good=good
+	fpcheck --sframe --write-baseline=known.json old.tar
+	cp known.json before.json
+	fpcheck --baseline=known.json --prune-baseline --exclude='*.a' new.tar
+	cmp known.json before.json
+}
+
+@test "a baseline may be saved with a byte order mark and CRLF" {
+	fpcheck --write-baseline=known.json bad
+	sed -i -e '1s/^/\xef\xbb\xbf/' -e 's/$/\r/' known.json
+	fpcheck --baseline=known.json bad
+}
+
 @test "a bad baseline is an error, and an incomplete check leaves the old one" {
 	for case in '{|line 1' '[]|not a baseline' '{"baseline": 2}|has version 2' \
 		'{"baseline": 1, "files": {"bad": {"frames": []}}}|does not hold counts'; do
@@ -79,7 +136,7 @@ frameless() {
 	strip bad -o 'a b#'
 	run -0 fpcheck --write-baseline known.json bad
 	run -2 --separate-stderr fpcheck --format=sarif --baseline known.json bad 'a b#' missing
-	jq -e '.version == "2.1.0" and (.runs[0] |
+	jq -e '.version == "2.1.0" and (.["$schema"] | endswith("sarif-2.1.0.json")) and (.runs[0] |
 		([.results[].ruleId] - [.tool.driver.rules[].id] == []) and
 		([.results[].suppressions | length] == [1, 0]) and
 		(.results[0] | .ruleId == "call-without-frame" and .level == "error" and
@@ -99,7 +156,7 @@ frameless() {
 	run -0 fpcheck --write-baseline known.json app.o
 	run -0 fpcheck --baseline known.json --format=sarif-github app.o
 	jq -e '.runs[0] | .results == [] and
-		(.invocations[0].toolExecutionNotifications[0].message.text | test("1 that the baseline"))' <<<"$output"
+		(.invocations[0].toolExecutionNotifications[-1].message.text | test("1 that the baseline"))' <<<"$output"
 	frameless old new newer
 	run -1 fpcheck --baseline known.json --format=sarif-github app.o
 	jq -e '.runs[0] | all(.tool.driver.rules[]; .help.text) and (.results |

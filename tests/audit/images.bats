@@ -76,6 +76,66 @@ make_image() {
 	same "$(report '[.files[] | .path, .status] | join(" ")' image)" "image[amd64](app) fail image[arm64](app) pass"
 }
 
+# two_platforms: as containerd exports them, with the first alone in Docker's manifest.json.
+two_platforms() {
+	local blobs=blobs/sha256
+	make_tar 1.tar app=good
+	make_tar 2.tar app=bad
+	make_image image 1.tar
+	mv "image/$blobs/$(printf %064d 2)" "image/$blobs/$(printf %064d 3)"
+	make_image image 2.tar
+	printf '{"manifests": [{"digest": "sha256:%064d", "platform": {"architecture": "amd64"}},
+		{"digest": "sha256:%064d", "platform": {"architecture": "arm", "variant": "v7"}}]}' 3 2 >image/index.json
+	printf '[{"Config": "%s/%064d", "RepoTags": ["app:1"], "Layers": ["%s/%s"]}]' \
+		$blobs 1 $blobs "$(sha256sum <1.tar | cut -c -64)" >image/manifest.json
+}
+
+@test "each platform of containerd's export is checked once, or left out on request" {
+	two_platforms
+	same "$(report '[.files[] | .path, .status] | join(" ")' image)" "image[arm/v7](app) fail image[app:1](app) pass"
+	run -0 fpcheck --platform=linux/amd64 image
+	same "${lines[-1]}" "Left out: 0 by name, 0 from packages, 1 platform"
+	same "$(report '[.files[].status, .left_out.platforms] | join(" ")' --platform=amd64 --platform=arm image)" "fail pass "
+	fpcheck --write-baseline=known.json image
+	run -2 fpcheck --platform=amd64 --baseline=known.json --prune-baseline image
+}
+
+@test "a platform that Docker did not save is named, and one that a layout lacks is an error" {
+	two_platforms
+	for lost in "$(sha256sum <2.tar | cut -c -64)" "$(printf %064d 2)"; do
+		rm "image/blobs/sha256/$lost"
+		run -0 fpcheck image
+		[[ $output == *"image[arm/v7]: the index lists this platform, but it was not saved"* ]]
+	done
+	rm image/manifest.json
+	run -2 fpcheck image
+	fpcheck --platform=amd64 image
+}
+
+@test "a layer of an unknown type is an error, and a signature is passed over" {
+	make_tar 1.tar app=good
+	manifest=image/blobs/sha256/$(printf %064d 2)
+	for case in '0 parse.c application/vnd.in-toto+json' '0 parse.c application/vnd.cncf.notary.payload.v1+json' \
+		'2 parse.c application/vnd.erofs.layer.v1' '2 bad application/octet-stream' '2 bad text/plain' \
+		'2 parse.c application/vnd.oci.image.layer.v1.tar+gzip+encrypted'; do
+		read -r expected layer type <<<"$case"
+		make_image image 1.tar "$layer"
+		jq --arg type "$type" '.layers[1].mediaType = $type' "$manifest" >typed
+		mv typed "$manifest"
+		run -"$expected" fpcheck image
+	done
+}
+
+@test "no cut of an image passes" {
+	make_tar 1.tar app=good
+	make_tar 2.tar "$(printf %0200d 0)=parse.c"
+	skopeo copy -q tarball:1.tar:2.tar docker-archive:docker.tar
+	skopeo copy -q tarball:1.tar:2.tar oci-archive:oci.tar
+	for image in docker.tar oci.tar; do
+		python3 "$BATS_TEST_DIRNAME/tools/cut_image.py" $image
+	done
+}
+
 @test "an image with a missing or damaged part never passes" {
 	make_tar 1.tar app=good
 	make_image image 1.tar parse.c

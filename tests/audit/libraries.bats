@@ -82,3 +82,18 @@ agrees_with_loader() {
 	same "$(libraries --root root app | xargs realpath --relative-to=root | xargs)" \
 		"lib/ld-musl-x86_64.so.1 opt/libparse.so"
 }
+
+@test "a file that patchelf rewrote keeps its verdicts and finds its libraries" {
+	for i in {1..150}; do echo "int exported_function_number_$i(void) { return $i; }"; done >many.c
+	place good lib/libparse.so
+	patchelf --add-needed libm.so.6 lib/libparse.so
+	for kind in -no-pie -pie; do
+		gcc "${FRAMES[@]}" $kind -fPIE -rdynamic main.c many.c -Llib -lparse -o app
+		before=$(report '.files[0].counts | tojson' app)
+		# shellcheck disable=SC2016 # for the loader
+		patchelf --set-rpath '$ORIGIN/lib' app
+		./app
+		same "$(report '.files[0].counts | tojson' app)" "$before"
+		same "$(statuses --deps --only=app --only='*/libparse.so' app | sed "s|$PWD/||")" "lib/libparse.so=pass app=pass"
+	done
+}

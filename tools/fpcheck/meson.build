@@ -13,6 +13,10 @@ else
   ]
 endif
 
+# It halves the time for gzip. See scan/deflate.h.
+isal = dependency('libisal', required: get_option('isal').disable_auto_if(get_option('static')))
+fpcheck_needs += isal
+
 fpcheck_sources = files('map.c')
 subdir('explain')
 subdir('lint')

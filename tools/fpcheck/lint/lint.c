@@ -104,7 +104,8 @@ static int lint_main(void *report, char *const *paths)
 
 static const struct command_option options[] = {
 	{ "format", "FORMAT", "Choose the form of the report.",
-	  STORED_IN(struct lint_report, format), .choices = ALL_FORMATS, .initial = "text" },
+	  STORED_IN(struct lint_report, format), .choices = TEXTS(REPORT_FORMATS),
+	  .initial = "text" },
 	{ 0 },
 };
 

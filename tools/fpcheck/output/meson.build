@@ -1,4 +1,6 @@
 fpcheck_sources += files(
+  'attestation.c',
+  'grounds.c',
   'log_reader.c',
   'messages.c',
   'output.c',

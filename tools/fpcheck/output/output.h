@@ -2,6 +2,8 @@
 #pragma once
 
 #include "commands.h"
+#include "output/attestation.h"
+#include "output/grounds.h"
 #include "report/sarif.h"
 #include "scan/baseline.h"
 
@@ -11,9 +13,15 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_SARIF,
 	FORMAT_SARIF_GITHUB,
+	FORMAT_ATTESTATION,
 };
 
-#define ALL_FORMATS TEXTS("text", "json", "sarif", "sarif-github")
+#define REPORT_FORMATS "text", "json", "sarif", "sarif-github"
+
+static inline bool format_is_json(enum format format)
+{
+	return format == FORMAT_JSON || format == FORMAT_ATTESTATION;
+}
 
 static inline bool format_is_sarif(enum format format)
 {
@@ -26,6 +34,7 @@ struct left_out {
 	bool lacks_database; /* although --unpackaged was given */
 	size_t by_name;
 	size_t packaged;
+	size_t platforms;
 };
 
 enum {
@@ -37,7 +46,10 @@ struct output {
 	bool list_all;
 	struct baseline baseline; /* without files if there is none */
 	bool fills_baseline;
+	struct strlist options; /* those that decide the result */
+	struct grounds grounds;
 	struct left_out left_out;
+	struct attestation attestation;
 	struct json_writer json;
 	struct sarif sarif;
 	size_t file_count;
@@ -53,7 +65,7 @@ void output_begin_json(struct json_writer *json);
 /* Ends the SARIF log of either, and warns if it was cut short. */
 void output_end_sarif(struct sarif *log, bool is_complete);
 
-void output_begin(struct output *output);
+void output_begin(struct output *output, const struct subjects *subjects);
 
 /* Counts a judged file, and says on stderr if it is an error. */
 void output_count(struct output *output, const struct checked_file *file);
@@ -61,3 +73,4 @@ void output_count(struct output *output, const struct checked_file *file);
 /* Counts and writes it. `location` is the file on disk that holds it. */
 void output_write(struct output *output, const struct checked_file *file, const char *location);
 enum exit_status output_end(struct output *output);
+void output_clear(struct output *output);

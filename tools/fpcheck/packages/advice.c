@@ -45,10 +45,10 @@ void advice_for_libraries(FILE *out, const char *root, const struct strlist *pat
 
 	struct listing *listing = packages_open(tree, &names);
 	for (size_t i = 0; i < resolved.count; i++) {
-		const char *package = packages_find(listing, resolved.items[i], NULL);
+		const struct listed_file *file = packages_find(listing, resolved.items[i]);
 
-		if (package && !strlist_contains(&packages, package))
-			strlist_add(&packages, package);
+		if (file && !strlist_contains(&packages, file->package))
+			strlist_add(&packages, file->package);
 	}
 	advice_for_packages(out, &packages);
 	packages_free(listing);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "packages/pacman.h"
 #include "packages/rpm.h"
 #include "scan/bounds.h"
 
@@ -14,7 +15,7 @@ bool database_is_part(const char *path)
 	if (strstr(path, DPKG_DIRECTORY "/"))
 		return text_ends_with(path, DPKG_SUMS_SUFFIX) ||
 		       text_ends_with(path, "/diversions");
-	return text_ends_with(path, APK_DATABASE) || rpm_is_part(path);
+	return text_ends_with(path, APK_DATABASE) || pacman_is_part(path) || rpm_is_part(path);
 }
 
 static void split_lines(struct bytes bytes, struct strlist *lines)
@@ -135,5 +136,6 @@ void databases_read(struct listing *listing)
 {
 	read_dpkg(listing);
 	read_apk(listing);
+	pacman_read_database(listing);
 	rpm_read_database(listing);
 }

@@ -1,4 +1,4 @@
-/* Where dpkg, apk and rpm record the files that they installed, and how. */
+/* Where dpkg, apk, pacman and rpm record the files that they installed, and how. */
 #pragma once
 
 #include "packages/listing.h"

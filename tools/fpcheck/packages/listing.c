@@ -43,13 +43,17 @@ struct listed_file *listing_add(struct listing *listing, const char *path)
 	return file;
 }
 
+/* Nettle 4 takes `checksum_size` for the room that there is, and Nettle 3 does not check. */
 void listed_file_set_hex(struct listed_file *file, const char *checksum)
 {
 	const size_t length = strlen(checksum);
 	struct base16_decode_ctx decoder;
 
+	if (!file)
+		return;
 	base16_decode_init(&decoder);
-	if (file && BASE16_DECODE_LENGTH(length) <= sizeof(file->checksum) &&
+	file->checksum_size = sizeof(file->checksum);
+	if (BASE16_DECODE_LENGTH(length) > sizeof(file->checksum) ||
 	    !base16_decode_update(&decoder, &file->checksum_size, file->checksum, length, checksum))
 		file->checksum_size = 0;
 }
@@ -59,8 +63,11 @@ void listed_file_set_base64(struct listed_file *file, const char *checksum)
 	const size_t length = strcspn(checksum, "=");
 	struct base64_decode_ctx decoder;
 
+	if (!file)
+		return;
 	base64_decode_init(&decoder);
-	if (file && length * 6 / 8 <= sizeof(file->checksum) &&
+	file->checksum_size = sizeof(file->checksum);
+	if (length * 6 / 8 > sizeof(file->checksum) ||
 	    !base64_decode_update(&decoder, &file->checksum_size, file->checksum, length, checksum))
 		file->checksum_size = 0;
 }

@@ -3,5 +3,6 @@ fpcheck_sources += files(
   'databases.c',
   'listing.c',
   'packages.c',
+  'pacman.c',
   'rpm.c',
 )

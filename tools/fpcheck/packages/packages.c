@@ -22,14 +22,7 @@ void packages_free(struct listing *listing)
 	free(listing);
 }
 
-const char *packages_find(const struct listing *listing, const char *path,
-			  const struct digests *digests)
+const struct listed_file *packages_find(const struct listing *listing, const char *path)
 {
-	for (const struct listed_file *file = map_get(&listing->by_path, path); file;
-	     file = file->next) {
-		if (!digests ||
-		    digests_match(digests, (struct bytes){ file->checksum, file->checksum_size }))
-			return file->package;
-	}
-	return NULL;
+	return map_get(&listing->by_path, path);
 }

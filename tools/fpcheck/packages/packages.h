@@ -10,9 +10,5 @@
 NEVER_NULL struct listing *packages_open(struct tree *root, const struct strlist *wanted);
 void packages_free(struct listing *listing);
 
-/*
- * The package that lists `path`, which has no link in it, or NULL. With `digests`, the package must
- * also list that checksum.
- */
-const char *packages_find(const struct listing *listing, const char *path,
-			  const struct digests *digests);
+/* The first listing of `path`, which has no link in it; or NULL. */
+const struct listed_file *packages_find(const struct listing *listing, const char *path);

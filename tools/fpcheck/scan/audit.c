@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "packages/packages.h"
 
@@ -9,7 +10,8 @@ struct needs audit_needs(const struct audit *audit)
 {
 	const bool wants_packages = audit->filter.leaves_out_packaged;
 
-	return (struct needs){ .digests = wants_packages,
+	return (struct needs){ .package_digests = wants_packages,
+			       .subjects = audit->names_subjects,
 			       .databases = wants_packages || audit->checker->follows_libraries };
 }
 
@@ -48,6 +50,14 @@ const struct listing *audit_packages(struct tree *tree, const struct strlist *wa
 	return tree->packages;
 }
 
+struct node *audit_locate(const struct audit *audit, const char *path, struct tree **tree)
+{
+	AUTO_FREE char *real = path_resolve(path);
+
+	*tree = path_is_within(real, audit->root->disk_root) ? audit->root : audit->host;
+	return tree_find(*tree, NULL, real + strlen((*tree)->disk_root));
+}
+
 static void free_row(struct row *row)
 {
 	free(row->path);
@@ -65,15 +75,10 @@ void audit_drop_left_out(struct audit *audit)
 	for (size_t i = 0; i < audit->rows.count; i++) {
 		struct row *row = audit->rows.items[i];
 
-		if (row->choice == CHOICE_TAKEN) {
+		if (row->choice == CHOICE_TAKEN)
 			audit->rows.items[kept++] = row;
-			continue;
-		}
-		++*(row->choice == CHOICE_PACKAGED ? &audit->left_out_packaged
-						   : &audit->left_out_by_name);
-		if (row->node)
-			row->node->row = NULL;
-		free_row(row);
+		else
+			ARRAY_PUSH(&audit->left_out, row);
 	}
 	audit->rows.count = kept;
 }
@@ -82,6 +87,8 @@ void audit_clear(struct audit *audit)
 {
 	for (size_t i = 0; i < audit->rows.count; i++)
 		free_row(audit->rows.items[i]);
+	for (size_t i = 0; i < audit->left_out.count; i++)
+		free_row(audit->left_out.items[i]);
 	for (size_t i = 0; i < audit->trees.count; i++) {
 		packages_free(audit->trees.items[i]->packages);
 		tree_free(audit->trees.items[i]);
@@ -89,7 +96,9 @@ void audit_clear(struct audit *audit)
 	for (size_t i = 0; i < audit->contents.count; i++)
 		content_free(audit->contents.items[i]);
 	free(audit->rows.items);
+	free(audit->left_out.items);
 	free(audit->trees.items);
 	free(audit->contents.items);
+	subjects_clear(&audit->subjects);
 	strlist_clear(&audit->filter.matched);
 }

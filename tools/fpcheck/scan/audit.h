@@ -1,16 +1,29 @@
 /* Every binary in some directories, archives and images, each under the name that it ships with. */
 #pragma once
 
+#include "output/attestation.h"
 #include "scan/filter.h"
 #include "scan/tree.h"
 
+/* A file, or the directory or archive that holds some. */
+struct place {
+	const char *path;
+	const char *member;
+	const char *location;
+	enum choice choice;
+	bool is_input; /* the user named it */
+	bool is_on_disk;
+	bool is_directory;
+	bool is_payload;
+};
+
 struct row {
 	char *path;
-	char *member;                  /* within the innermost directory or archive, or NULL */
-	char *location;                /* the file on disk that holds it */
-	char *error;                   /* if so, it has no content */
-	const struct content *content; /* its records */
-	struct tree *tree; /* where it lives for the dynamic loader; NULL if not known */
+	char *member;            /* within the innermost directory or archive, or NULL */
+	char *location;          /* the file on disk that holds it */
+	char *error;             /* if so, it has no content */
+	struct content *content; /* its records */
+	struct tree *tree;       /* where it lives for the dynamic loader; NULL if not known */
 	struct node *node;
 	struct strlist libraries;
 	enum choice choice;
@@ -19,21 +32,24 @@ struct row {
 	size_t loaded_by;   /* how many of the other rows load it */
 };
 
-/* Starts zeroed, but for the first three. */
+/* Starts zeroed, but for the first four. */
 struct audit {
 	const struct checker *checker;
 	const char *root_path; /* or NULL */
 	struct filter filter;
+	bool names_subjects;
 
 	ARRAY_OF(struct row *) rows;
 	ARRAY_OF(struct tree *) trees;
 	ARRAY_OF(struct content *) contents;
 	struct tree *host;
 	struct tree *root; /* the host, without a `root_path` */
+	struct subjects subjects;
+	bool has_named_input; /* the current one, by its images' manifests */
 	size_t entries_applied;
 	size_t library_probes;
-	size_t left_out_by_name;
-	size_t left_out_packaged;
+	ARRAY_OF(struct row *) left_out;
+	size_t left_out_platforms;
 	bool found_database;
 };
 
@@ -53,5 +69,8 @@ void audit_add_errors(struct audit *audit, const char *path, const char *locatio
 /* The tree's package databases, which are read on the first call; see packages_open(). */
 const struct listing *audit_packages(struct tree *tree, const struct strlist *wanted);
 
-/* Counts and removes the rows that the filter did not take. */
+/* A file on disk lives under its real name: in the root, if it lies there. */
+struct node *audit_locate(const struct audit *audit, const char *path, struct tree **tree);
+
+/* Moves the rows that the filter did not take to `left_out`. */
 void audit_drop_left_out(struct audit *audit);

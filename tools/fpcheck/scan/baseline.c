@@ -79,6 +79,24 @@ static json_t *count_failures(const struct checked_file *file)
 	return checks;
 }
 
+/* Files may share a name, as in an image for several platforms. Each is judged alone. */
+static void raise_counts(json_t *checks, json_t *found)
+{
+	const char *check = NULL;
+	const char *key = NULL;
+	json_t *functions = NULL;
+	json_t *count = NULL;
+
+	json_object_foreach(found, check, functions)
+	{
+		json_object_foreach(functions, key, count)
+		{
+			if (json_integer_value(count) > count_of(checks, check, key))
+				json_object_set(object_in(checks, check), key, count);
+		}
+	}
+}
+
 void baseline_add(struct baseline *baseline, const struct checked_file *file)
 {
 	if (file->status != STATUS_FAIL)
@@ -86,21 +104,30 @@ void baseline_add(struct baseline *baseline, const struct checked_file *file)
 
 	AUTO_FREE char *name = as_key(stable_file_name(file->path, file->member));
 	json_auto_t *found = count_failures(file);
-	json_t *stored = object_in(baseline->files, name);
-	const char *check = NULL;
-	const char *key = NULL;
-	json_t *functions = NULL;
-	json_t *count = NULL;
+	raise_counts(object_in(baseline->files, name), found);
+}
 
-	/* Files may share a name, as in an image for several platforms. Each is judged alone. */
-	json_object_foreach(found, check, functions)
-	{
-		json_object_foreach(functions, key, count)
-		{
-			if (json_integer_value(count) > count_of(stored, check, key))
-				json_object_set(object_in(stored, check), key, count);
-		}
-	}
+void baseline_expect(struct baseline *baseline, const char *member)
+{
+	AUTO_FREE char *name = member && baseline->met ? as_key(text_copy(member)) : NULL;
+
+	if (name)
+		versions_note(&baseline->versions, SIDE_PRESENT, name);
+}
+
+static char *stored_name(const struct baseline *baseline, const char *path, const char *member)
+{
+	AUTO_FREE char *name = as_key(stable_file_name(path, member));
+
+	return versions_stored_name(&baseline->versions, name);
+}
+
+void baseline_spare(struct baseline *baseline, const char *path, const char *member)
+{
+	AUTO_FREE char *name = baseline->met ? stored_name(baseline, path, member) : NULL;
+
+	if (name)
+		json_object_set_new(baseline->met, name, json_true());
 }
 
 /* With too many under one name, nothing tells which is new, so none is accepted. */
@@ -112,13 +139,17 @@ static bool accepts(const json_t *stored, const json_t *found, const char *check
 	return count_of(found, check, key) <= count_of(stored, check, key);
 }
 
-bool *baseline_apply(const struct baseline *baseline, struct checked_file *file)
+bool *baseline_apply(struct baseline *baseline, struct checked_file *file)
 {
-	AUTO_FREE char *name = as_key(stable_file_name(file->path, file->member));
+	AUTO_FREE char *name = stored_name(baseline, file->path, file->member);
 	const json_t *stored = json_object_get(baseline->files, name);
 	json_auto_t *found = count_failures(file);
 	bool *accepted = memory_new(file->verification.findings.count, sizeof(*accepted));
 
+	if (stored && file->status == STATUS_UNVERIFIED)
+		baseline_spare(baseline, file->path, file->member);
+	else if (stored && baseline->met && !json_is_true(json_object_get(baseline->met, name)))
+		raise_counts(object_in(baseline->met, name), found);
 	file->in_baseline = accepted;
 	file->baseline_count = 0;
 	for (size_t i = 0; i < file->verification.findings.count; i++) {
@@ -140,6 +171,82 @@ bool *baseline_apply(const struct baseline *baseline, struct checked_file *file)
 		    file->verification.counts[VERDICT_VIOLATION] + file->problems.count)
 		file->status = STATUS_PASS;
 	return accepted;
+}
+
+/* The members of a static archive are spared with it. */
+static bool is_spared(const struct baseline *baseline, const char *name)
+{
+	AUTO_FREE char *holder = text_copy(name);
+
+	while (!json_is_true(json_object_get(baseline->met, holder))) {
+		char *bracket = strrchr(holder, '(');
+
+		if (!bracket)
+			return false;
+		*bracket = '\0';
+	}
+	return true;
+}
+
+static bool was_checked(const struct baseline *baseline, const char *check)
+{
+	if (text_equal(check, problem_name(PROBLEM_NO_SYMBOLS)))
+		return baseline->checks_symbols;
+	return text_starts_with(check, "sframe") ? baseline->checks_sframe
+						 : text_equal(check, FRAMES_CHECK);
+}
+
+static void find_stale_in(struct baseline *baseline, const char *name, json_t *checks)
+{
+	const json_t *met = json_object_get(baseline->met, name);
+	const char *check = NULL;
+	const char *key = NULL;
+	json_t *functions = NULL;
+	json_t *count = NULL;
+
+	json_object_foreach(checks, check, functions)
+	{
+		json_object_foreach(functions, key, count)
+		{
+			const json_int_t gone =
+				json_integer_value(count) - count_of(met, check, key);
+
+			if (gone > 0 && (!met || was_checked(baseline, check)))
+				ARRAY_PUSH(&baseline->stale,
+					   (struct stale_entry){ name, check, key, (size_t)gone });
+		}
+	}
+}
+
+void baseline_find_stale(struct baseline *baseline)
+{
+	const char *name = NULL;
+	json_t *checks = NULL;
+
+	json_object_foreach(baseline->met ? baseline->files : NULL, name, checks)
+	{
+		if (!is_spared(baseline, name))
+			find_stale_in(baseline, name, checks);
+	}
+}
+
+void baseline_prune(struct baseline *baseline)
+{
+	for (size_t i = 0; i < baseline->stale.count; i++) {
+		const struct stale_entry entry = baseline->stale.items[i];
+		json_t *checks = json_object_get(baseline->files, entry.file);
+		json_t *functions = json_object_get(checks, entry.check);
+		json_t *count = json_object_get(functions, entry.function);
+
+		json_integer_set(count, json_integer_value(count) - (json_int_t)entry.count);
+		if (json_integer_value(count) == 0)
+			json_object_del(functions, entry.function);
+		if (json_object_size(functions) == 0)
+			json_object_del(checks, entry.check);
+		if (json_object_size(checks) == 0)
+			json_object_del(baseline->files, entry.file);
+	}
+	baseline->stale.count = 0;
 }
 
 void baseline_start(struct baseline *baseline)
@@ -180,7 +287,10 @@ bool baseline_load(struct baseline *baseline, const char *path, struct error *er
 	if (!text)
 		return FAIL(error, "%s", strerror(errno));
 
-	json_auto_t *document = json_loadb(text, size, JSON_REJECT_DUPLICATES, &syntax);
+	const struct bytes bytes =
+		bytes_after_byte_order_mark((struct bytes){ (uint8_t *)text, size });
+	json_auto_t *document =
+		json_loadb((const char *)bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &syntax);
 	if (!document)
 		return FAIL(error, "line %d: %s", syntax.line, syntax.text);
 
@@ -195,7 +305,9 @@ bool baseline_load(struct baseline *baseline, const char *path, struct error *er
 	{
 		if (!holds_counts(checks))
 			return FAIL(error, "the entry of %s does not hold counts", name);
+		versions_note(&baseline->versions, SIDE_STORED, name);
 	}
+	baseline->met = json_object();
 	return true;
 }
 
@@ -217,5 +329,7 @@ bool baseline_save(const struct baseline *baseline, const char *path, struct err
 void baseline_clear(struct baseline *baseline)
 {
 	json_decref(baseline->files);
-	baseline->files = NULL;
+	json_decref(baseline->met);
+	versions_clear(&baseline->versions);
+	free(baseline->stale.items);
 }

@@ -1,4 +1,4 @@
-/* How much an untrusted archive may ask for. docs/audit.md states these. */
+/* How much an untrusted archive may ask for. docs/fpcheck.md states these. */
 #pragma once
 
 #include <stdint.h>
@@ -11,6 +11,10 @@
 #define LARGEST_TEXT (4 * MIB)
 #define MOST_TEXT (256 * MIB)
 #define MOST_DATABASES GIB
+#define LARGEST_PACKAGE_HEADER (256 * MIB)
+
+/* Only padding follows an archive. Whatever goes on for longer is something else. */
+#define LONGEST_PADDING (16 * MIB)
 
 /* An input may unpack to this much, plus its own size times the ratio. gzip reaches 1032. */
 #define UNPACKED_ALLOWANCE (4 * GIB)
@@ -23,5 +27,6 @@ enum {
 	MOST_ENTRIES = 4000000,
 	MOST_IMAGES = 256,
 	MOST_LIBRARY_PROBES = 10000000,
+	MOST_SIGNATURES = 256,
 	MOST_SYMLINKS = 40,
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/strlist.h"
+#include "map.h"
 
-/* Fills `accepted` with code identities, sorted. Says on stderr why it fails. */
-bool build_log_load(struct strlist *accepted, const struct strlist *logs);
+/* Leads from each accepted code's identity to one of `logs`. Says on stderr why it fails. */
+bool build_log_load(struct map *accepted, const struct strlist *logs);

@@ -1,5 +1,7 @@
 #include "scan/check.h"
 
+#include <stdlib.h>
+
 #include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -8,6 +10,9 @@
 #include "elf/symbols.h"
 #include "origin/object.h"
 #include "policy/code_identity.h"
+#include "scan/digest.h"
+#include "scan/exhaustion.h"
+#include "scan/packer.h"
 
 static const char *const no_code_cause = "it holds no code";
 static const char *const lto_cause =
@@ -59,17 +64,59 @@ static bool has_code(const struct image *image)
 	return false;
 }
 
-const char *check_obstacle(const struct image *image)
+static const char *obstacle_in_header(const struct image *image)
 {
 	if (image->type != ET_EXEC && image->type != ET_DYN && image->type != ET_REL)
 		return "it is not an executable, a library or an object";
-	if (image->arch == ARCH_OTHER)
-		return "there is no decoder for its architecture";
+	return image->arch == ARCH_OTHER ? "there is no decoder for its architecture" : NULL;
+}
+
+bool check_header(const struct checker *checker, const char *name, struct bytes head)
+{
+	AUTO(error_clear) struct error ignored = { 0 };
+	AUTO(image_close) struct image image = { 0 };
+	Elf64_Ehdr header = { 0 };
+
+	if (head.size < sizeof(header))
+		return false;
+	/* The part that both classes share, as a file without tables. */
+	memcpy(&header, head.data, offsetof(Elf64_Ehdr, e_entry));
+	if (!image_open(&image, (struct bytes){ (uint8_t *)&header, sizeof(header) }, &ignored) ||
+	    !obstacle_in_header(&image))
+		return false;
+	checker->report(checker->context,
+			&(struct checked_file){ .path = name,
+						.status = STATUS_UNVERIFIED,
+						.cause = obstacle_in_header(&image),
+						.image = &image });
+	return true;
+}
+
+const char *check_obstacle(const struct image *image)
+{
+	const struct packing packing = packer_recognise(image);
+
+	if (obstacle_in_header(image))
+		return obstacle_in_header(image);
+	if (packing.cause && !packing.has_launcher)
+		return packing.cause;
 	if (image->type == ET_REL && !image_section_of_type(image, SHT_SYMTAB))
 		return has_code(image) ? "it is an object without symbols, so nothing says where "
 					 "its calls go"
 				       : no_code_cause;
 	return NULL;
+}
+
+static void count_exempted(struct checked_file *file, const struct ruling *ruling)
+{
+	size_t i = 0;
+
+	while (i < file->exempted.count && file->exempted.items[i].name != ruling->exemption)
+		i++;
+	if (i == file->exempted.count)
+		ARRAY_PUSH(&file->exempted, (struct exempted){ .name = ruling->exemption });
+	++*(ruling->finding ? &file->exempted.items[i].functions
+			    : &file->exempted.items[i].problems);
 }
 
 /* Makes the file's verdicts and problems what the assessment left of them. */
@@ -81,6 +128,8 @@ static void apply(const struct assessment *assessment, bool lists_all, struct ch
 	for (size_t i = 0; i < assessment->rulings.count; i++) {
 		const struct ruling *ruling = &assessment->rulings.items[i];
 
+		if (ruling->exemption)
+			count_exempted(file, ruling);
 		if (!ruling->finding || ruling->finding->verdict != VERDICT_VIOLATION ||
 		    ruling->severity != SEVERITY_IGNORE)
 			continue;
@@ -115,9 +164,8 @@ static bool is_left_to_lto(const struct checked_file *file)
 	       (functions ? has_slim_lto(file->image) : has_lto_section(file->image));
 }
 
-/* `code` is the file's identity, if a build log may have it; or NULL. */
 static void assess_file(const struct checker *checker, const char *place,
-			const struct aliases *aliases, const char *code, struct checked_file *file)
+			const struct aliases *aliases, struct checked_file *file)
 {
 	AUTO(assessment_clear) struct assessment assessment = { 0 };
 	AUTO_FREE char *path = path_absolute(checker->config->directory, place);
@@ -125,10 +173,10 @@ static void assess_file(const struct checker *checker, const char *place,
 	const struct evidence evidence = {
 		.stage = STAGE_GATE,
 		.path = { path, resolved },
-		.doubt = is_left_to_lto(file) ? lto_cause : NULL,
+		.doubt = is_left_to_lto(file) ? lto_cause : packer_recognise(file->image).cause,
 		.verification = &file->verification,
 		.aliases = aliases,
-		.is_in_build_log = code && strlist_sorted_contains(&checker->accepted_code, code),
+		.is_in_build_log = file->build_log != NULL,
 		.problems = &file->problems,
 	};
 
@@ -142,12 +190,13 @@ static bool judge(const struct source *source, struct checked_file *file, struct
 	const bool has_violations = file->verification.counts[VERDICT_VIOLATION];
 	AUTO(aliases_close) struct aliases aliases = { 0 };
 	AUTO_FREE char *code =
-		has_violations && checker->accepted_code.count ? code_identity(file->image) : NULL;
+		has_violations && checker->accepted_code.root ? code_identity(file->image) : NULL;
 
 	if (has_violations && checker->config->exemptions.count &&
 	    !aliases_open(&aliases, file->image, error))
 		return false;
-	assess_file(checker, source->input.place, &aliases, code, file);
+	file->build_log = code ? map_get(&checker->accepted_code, code) : NULL;
+	assess_file(checker, source->input.place, &aliases, file);
 	return true;
 }
 
@@ -155,7 +204,7 @@ void check_with_names(const struct checker *checker, const char *place,
 		      const struct aliases *aliases, struct checked_file *file)
 {
 	if (file->status == STATUS_FAIL)
-		assess_file(checker, place, aliases, NULL, file);
+		assess_file(checker, place, aliases, file);
 }
 
 /* A profiler on another machine has no separate debug file. */
@@ -197,41 +246,77 @@ static void mark_debug_names(struct checked_file *file)
 	}
 }
 
-static void check_elf(const struct source *source, const char *name, struct bytes bytes)
+/* One file, with what must be freed even if memory runs out while it is examined. */
+struct examination {
+	const struct source *source;
+	struct bytes bytes;
+	struct debug_file debug;
+	struct image image;
+	struct checked_file file;
+	struct error error;
+};
+
+static void examine(void *context)
 {
-	const struct checker *checker = source->checker;
-	AUTO(error_clear) struct error error = { 0 };
-	AUTO(debug_file_close) struct debug_file debug = { 0 };
-	AUTO(image_close) struct image image = { 0 };
-	struct checked_file file = { .path = name, .status = STATUS_UNVERIFIED, .image = &image };
+	struct examination *each = context;
+	const struct source *source = each->source;
+	struct checked_file *file = &each->file;
 
-	if (bytes_start_with(bytes, LLVM_BITCODE_MAGIC)) {
-		report_cause(checker, name, STATUS_UNVERIFIED, lto_cause);
+	if (!image_open(&each->image, each->bytes, &each->error))
 		return;
-	}
-	if (!image_open(&image, bytes, &error)) {
-		report_cause(checker, name, STATUS_ERROR, error.message);
-		return;
-	}
-
+	file->image = &each->image;
 	if (source->input.is_on_disk) {
 		AUTO_FREE char *path = path_resolve(source->input.place);
 
-		debug_file_attach(&debug, &image, path);
+		debug_file_attach(&each->debug, &each->image, path);
 	} else {
-		debug_file_attach_embedded(&debug, &image);
+		debug_file_attach_embedded(&each->debug, &each->image);
 	}
-	file.cause = check_obstacle(&image);
-	if (!file.cause && verify_image(&image, checker->options, &file.verification, &error) &&
-	    check_requirements(checker, &file, &error))
-		judge(source, &file, &error);
-	mark_debug_names(&file);
-	if (error.message)
-		report_cause(checker, name, STATUS_ERROR, error.message);
+	file->cause = check_obstacle(file->image);
+	if (!file->cause &&
+	    verify_image(file->image, source->checker->options, &file->verification,
+			 &each->error) &&
+	    check_requirements(source->checker, file, &each->error))
+		judge(source, file, &each->error);
+	mark_debug_names(file);
+}
+
+void check_clear(struct checked_file *file)
+{
+	verification_clear(&file->verification);
+	problems_clear(&file->problems);
+	free(file->exempted.items);
+}
+
+static void check_elf(const struct source *source, const char *name, struct bytes bytes)
+{
+	const struct checker *checker = source->checker;
+	/* First, because libelf is free to change the bytes. */
+	const struct digests digests = digests_of(bytes, checker->identifies ? DIGEST_SHA256 : 0);
+	AUTO_FREE char *sha256 = digests_sha256_text(&digests);
+	AUTO(debug_key_clear) struct debug_key key = { 0 };
+	struct examination each = {
+		.source = source,
+		.bytes = bytes,
+		.file = { .path = name, .status = STATUS_UNVERIFIED, .sha256 = sha256 },
+	};
+
+	if (bytes_start_with(bytes, LLVM_BITCODE_MAGIC))
+		each.file.cause = lto_cause;
 	else
-		checker->report(checker->context, &file);
-	verification_clear(&file.verification);
-	problems_clear(&file.problems);
+		exhaustion_guard(examine, &each, source->input.place, checker->options.threads != 1,
+				 &each.error);
+	if (checker->identifies && each.file.image && !each.error.message)
+		key = debug_key_wanted(each.file.image);
+	each.file.build_id = key.build_id;
+	if (each.error.message)
+		report_cause(checker, name, STATUS_ERROR, each.error.message);
+	else
+		checker->report(checker->context, &each.file);
+	check_clear(&each.file);
+	image_close(&each.image);
+	debug_file_close(&each.debug);
+	error_clear(&each.error);
 }
 
 static bool check_member(void *context, const char *member, struct bytes bytes, struct error *error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "map.h"
 #include "report/findings.h"
 
 struct checker {
@@ -10,7 +11,8 @@ struct checker {
 	/* Called for the file, or for each member of an archive. `file` lasts until it returns. */
 	void (*report)(void *context, const struct checked_file *file);
 	void *context;
-	struct strlist accepted_code; /* sorted: the identity of each output that a link accepted */
+	struct map accepted_code; /* from the identity of a link's output to the log that has it */
+	bool identifies;          /* files get a `sha256` and a `build_id` */
 	bool requires_symbols;
 	bool requires_sframe;
 	bool follows_libraries;
@@ -27,11 +29,17 @@ struct check_input {
 
 void check_bytes(const struct checker *checker, struct check_input input);
 
+/* Reports the file if its first bytes show that it is never judged; else returns false. */
+bool check_header(const struct checker *checker, const char *name, struct bytes head);
+
 void check_path(const struct checker *checker, const char *path);
 
 /* Judges a checked file again, once its functions have names that exemptions may match. */
 void check_with_names(const struct checker *checker, const char *place,
 		      const struct aliases *aliases, struct checked_file *file);
+
+/* Frees the results in it. */
+void check_clear(struct checked_file *file);
 
 /* Why an image that could be read has no verdicts, or NULL if it can be verified. */
 const char *check_obstacle(const struct image *image);

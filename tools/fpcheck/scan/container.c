@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "scan/bounds.h"
 
@@ -10,7 +11,9 @@ struct search {
 	struct containers *found;
 	struct tree *tree;
 	struct node *directory;
-	bool is_flat; /* skopeo's dir: form, which has no folder of blobs */
+	struct map *known_errors;
+	bool is_flat;        /* skopeo's dir: form, which has no folder of blobs */
+	bool is_from_docker; /* whose index may name platforms that were not saved */
 };
 
 static const char *string_in(const json_t *object, const char *key)
@@ -29,9 +32,13 @@ static void add_error(const struct search *search, const char *what, const char 
 		      const char *cause)
 {
 	const bool is_there = tree_find(search->tree, search->directory, path) != NULL;
+	AUTO_FREE char *error =
+		text_format("%s %s: %s", what, path, is_there ? cause : "it is missing");
 
-	strlist_take(&search->found->errors,
-		     text_format("%s %s: %s", what, path, is_there ? cause : "it is missing"));
+	/* Images share their layers. */
+	if (!map_get(search->known_errors, error))
+		strlist_add(&search->found->errors, error);
+	map_set(search->known_errors, error, search->found);
 }
 
 /* A NULL `what` keeps a failure quiet. */
@@ -48,36 +55,96 @@ static json_t *load(const struct search *search, const char *what, const char *p
 	return json;
 }
 
-static struct container *add_image(const struct search *search, const char *label,
-				   const char *configuration_path)
+/* "arm64" or "arm/v7", from a descriptor's platform or a configuration; or NULL. */
+static char *platform_of(const json_t *object)
 {
-	json_auto_t *configuration = load(search, NULL, configuration_path);
-	const json_t *variables = json_object_get(json_object_get(configuration, "config"), "Env");
-	struct container image = { .label = text_copy(label) };
+	const char *architecture = string_in(object, "architecture");
+	const char *variant = string_in(object, "variant");
 
+	if (!architecture)
+		return NULL;
+	return variant ? text_format("%s/%s", architecture, variant) : text_copy(architecture);
+}
+
+/* BuildKit files its attestations under the platform "unknown". */
+static bool is_wanted(const struct search *search, const char *platform)
+{
+	const struct strlist *wanted = search->found->platforms;
+
+	if (wanted->count == 0 || !platform || text_equal(platform, "unknown"))
+		return true;
+	for (size_t i = 0; i < wanted->count; i++) {
+		const char *bare = text_after(wanted->items[i], "linux/");
+
+		if (path_is_within(platform, bare ? bare : wanted->items[i]))
+			return true;
+	}
+	return false;
+}
+
+static void container_clear(struct container *image)
+{
+	free(image->label);
+	free(image->library_path);
+	free(image->layers.items);
+}
+
+/* False if it is for a platform that is not wanted. */
+static bool configure(const struct search *search, struct container *image, const char *path)
+{
+	json_auto_t *configuration = load(search, NULL, path);
+	const json_t *variables = json_object_get(json_object_get(configuration, "config"), "Env");
+	AUTO_FREE char *platform = platform_of(configuration);
+
+	image->configuration = content_at(search, path);
 	for (size_t i = 0; i < json_array_size(variables); i++) {
 		const char *variable = json_string_value(json_array_get(variables, i));
 		const char *value = variable ? text_after(variable, "LD_LIBRARY_PATH=") : NULL;
 
 		if (value)
-			text_replace(&image.library_path, text_copy(value));
+			text_replace(&image->library_path, text_copy(value));
 	}
-	ARRAY_PUSH(&search->found->images, image);
-	return &search->found->images.items[search->found->images.count - 1];
+	return is_wanted(search, platform);
 }
 
+static bool is_same_image(const struct container *a, const struct container *b)
+{
+	return a->configuration == b->configuration && a->layers.count == b->layers.count &&
+	       (a->layers.count == 0 || memcmp(a->layers.items, b->layers.items,
+					       a->layers.count * sizeof(*a->layers.items)) == 0);
+}
+
+/* Takes it over. Docker lists an image in both of its forms. */
+static void add_image(const struct search *search, struct container *image)
+{
+	struct containers *found = search->found;
+
+	for (size_t i = 0; i < found->images.count; i++) {
+		if (image->has_manifest && !found->images.items[i].has_manifest &&
+		    is_same_image(image, &found->images.items[i])) {
+			found->images.items[i].has_manifest = true;
+			return;
+		}
+	}
+	ARRAY_PUSH(&found->images, *image);
+	*image = (struct container){ 0 };
+}
+
+/* With a NULL `image`, the layer is only kept from being checked as a plain archive. */
 static void add_layer(const struct search *search, struct container *image, const char *path)
 {
 	struct content *layer = content_at(search, path);
 
+	if (layer)
+		layer->is_layer = true;
+	if (!image)
+		return;
 	for (size_t i = 0; layer && i < layer->errors.count; i++)
 		add_error(search, "layer", path, layer->errors.items[i]);
 	if (layer && layer->has_entries)
 		ARRAY_PUSH(&image->layers, layer);
 	else if (!layer || layer->errors.count == 0)
 		add_error(search, "layer", path, "it is not a tar file");
-	if (layer)
-		layer->is_layer = true;
 }
 
 static void refuse_more_images(const struct search *search)
@@ -86,35 +153,52 @@ static void refuse_more_images(const struct search *search)
 		     text_format("it holds more than the limit of %d images", MOST_IMAGES));
 }
 
-static void read_docker_images(const struct search *search)
+static bool is_docker_image(const json_t *manifest)
+{
+	return string_in(manifest, "Config") && json_is_array(json_object_get(manifest, "Layers"));
+}
+
+static void read_docker_image(const struct search *search, const json_t *manifest)
+{
+	const json_t *layers = json_object_get(manifest, "Layers");
+	const char *configuration = string_in(manifest, "Config");
+	const char *tag =
+		json_string_value(json_array_get(json_object_get(manifest, "RepoTags"), 0));
+	AUTO(container_clear)
+	struct container image = { .label = text_copy(tag ? tag : configuration) };
+	const bool is_taken = configure(search, &image, configuration);
+
+	for (size_t i = 0; i < json_array_size(layers); i++) {
+		const char *path = json_string_value(json_array_get(layers, i));
+
+		add_layer(search, is_taken ? &image : NULL, path ? path : "(unnamed)");
+	}
+	if (is_taken)
+		add_image(search, &image);
+	else
+		search->found->unwanted++;
+}
+
+/* Whether there are any. */
+static bool read_docker_images(const struct search *search)
 {
 	/* Many a program has a manifest.json; only Docker's comes with this file. */
-	const bool must_be_one = tree_find(search->tree, search->directory, "repositories") != NULL;
+	const bool must_be_one = tree_find(search->tree, search->directory, "repositories") &&
+				 tree_find(search->tree, search->directory, "manifest.json");
 	json_auto_t *manifests = load(search, must_be_one ? "manifest" : NULL, "manifest.json");
+	size_t count = 0;
 
-	if (json_array_size(manifests) > MOST_IMAGES &&
-	    json_object_get(json_array_get(manifests, 0), "Layers")) {
+	for (size_t i = 0; i < json_array_size(manifests); i++)
+		count += is_docker_image(json_array_get(manifests, i));
+	if (count > MOST_IMAGES)
 		refuse_more_images(search);
-		return;
+	else if (count && count < json_array_size(manifests))
+		add_error(search, "manifest", "manifest.json", "an image lacks Config or Layers");
+	for (size_t i = 0; count <= MOST_IMAGES && i < json_array_size(manifests); i++) {
+		if (is_docker_image(json_array_get(manifests, i)))
+			read_docker_image(search, json_array_get(manifests, i));
 	}
-	for (size_t i = 0; i < json_array_size(manifests); i++) {
-		const json_t *manifest = json_array_get(manifests, i);
-		const json_t *layers = json_object_get(manifest, "Layers");
-		const char *configuration = string_in(manifest, "Config");
-		const char *tag =
-			json_string_value(json_array_get(json_object_get(manifest, "RepoTags"), 0));
-
-		if (!configuration || !json_is_array(layers))
-			continue;
-
-		struct container *image =
-			add_image(search, tag ? tag : configuration, configuration);
-		for (size_t j = 0; j < json_array_size(layers); j++) {
-			const char *path = json_string_value(json_array_get(layers, j));
-
-			add_layer(search, image, path ? path : "(unnamed)");
-		}
-	}
+	return count != 0;
 }
 
 static char *blob_path(const struct search *search, const json_t *descriptor)
@@ -137,73 +221,148 @@ static char *manifest_path(const struct search *search, const json_t *descriptor
 	return text_format("%s%s", blob, search->is_flat ? ".manifest.json" : "");
 }
 
+static const char *tag_of(const json_t *descriptor)
+{
+	return string_in(json_object_get(descriptor, "annotations"),
+			 "org.opencontainers.image.ref.name");
+}
+
 static char *oci_label(const struct search *search, const json_t *descriptor)
 {
-	const json_t *platform = json_object_get(descriptor, "platform");
-	const char *architecture = string_in(platform, "architecture");
-	const char *variant = string_in(platform, "variant");
-	const char *name = string_in(json_object_get(descriptor, "annotations"),
-				     "org.opencontainers.image.ref.name");
+	char *label = tag_of(descriptor) ? text_copy(tag_of(descriptor))
+					 : platform_of(json_object_get(descriptor, "platform"));
 
-	if (name || !architecture)
-		return name ? text_copy(name) : blob_path(search, descriptor);
-	return variant ? text_format("%s/%s", architecture, variant) : text_copy(architecture);
+	return label ? label : blob_path(search, descriptor);
 }
 
-/* Signatures and attestations are stored as layers too, of types of their own. */
-static bool is_file_system(const json_t *layer)
+static void add_blob(const struct search *search, const json_t *descriptor, const char *path,
+		     const char *label, bool is_index)
+{
+	const char *digest = string_in(descriptor, "digest");
+	struct content *content = content_at(search, path);
+
+	if (content)
+		ARRAY_PUSH(&search->found->blobs,
+			   (struct blob){ content, digest ? text_copy(digest) : NULL,
+					  label ? text_copy(label) : NULL, is_index });
+}
+
+/* Signatures, attestations and bills of materials are stored as layers too, and hold no code. */
+static bool is_document(const struct search *search, const char *type, const char *path)
+{
+	const struct content *content = content_at(search, path);
+
+	return text_matches_any(type, TEXTS("text/*", "*[/+.]json", "*[/+.]json;*", "*[/+]xml",
+					    "*[/+]yaml", "*/cose", "*/pgp-signature", "*/spdx")) &&
+	       !(content && (content->has_entries || content_is_binary(content)));
+}
+
+/* Whether it is one of the root file system, even if it is damaged. */
+static bool read_oci_layer(const struct search *search, struct container *image,
+			   const json_t *layer)
 {
 	const char *type = string_in(layer, "mediaType");
+	AUTO_FREE char *path = blob_path(search, layer);
 
-	return !type || strstr(type, "tar");
+	if (type && is_document(search, type, path))
+		return false;
+	if (image && type && !strstr(type, "tar")) {
+		AUTO_FREE char *cause = text_format("its type %s is not read", type);
+
+		add_error(search, "layer", path, cause);
+		image = NULL;
+	}
+	add_layer(search, image, path);
+	if (image)
+		add_blob(search, layer, path, NULL, false);
+	return true;
 }
 
-static void read_oci_image(const struct search *search, const json_t *descriptor,
-			   const json_t *manifest)
+static void read_oci_image(const struct search *search, const json_t *descriptor, const char *path,
+			   const json_t *manifest, bool is_taken)
 {
 	const json_t *layers = json_object_get(manifest, "layers");
-	AUTO_FREE char *label = oci_label(search, descriptor);
-	AUTO_FREE char *configuration = blob_path(search, json_object_get(manifest, "config"));
-	struct container *image = NULL;
+	const json_t *configuration = json_object_get(manifest, "config");
+	AUTO_FREE char *configuration_path = blob_path(search, configuration);
+	AUTO(container_clear)
+	struct container image = { .label = oci_label(search, descriptor), .has_manifest = true };
+	bool has_files = false;
 
-	for (size_t i = 0; i < json_array_size(layers); i++) {
-		AUTO_FREE char *path = blob_path(search, json_array_get(layers, i));
-
-		if (!is_file_system(json_array_get(layers, i)))
-			continue;
-		image = image ? image : add_image(search, label, configuration);
-		add_layer(search, image, path);
-	}
+	/* A runtime chooses by the index, if that names a platform. */
+	is_taken &= configure(search, &image, configuration_path) ||
+		    json_object_get(descriptor, "platform") != NULL;
+	for (size_t i = 0; i < json_array_size(layers); i++)
+		has_files |=
+			read_oci_layer(search, is_taken ? &image : NULL, json_array_get(layers, i));
+	search->found->unwanted += has_files && !is_taken;
+	if (!is_taken)
+		return;
+	add_blob(search, descriptor, path, has_files ? image.label : NULL, false);
+	add_blob(search, configuration, configuration_path, NULL, false);
+	if (has_files)
+		add_image(search, &image);
 }
 
-static void read_oci_images(const struct search *search, const char *index_path)
+/* Docker keeps the manifests of some platforms whose layers it never fetched. */
+static bool was_saved(const struct search *search, const char *path)
 {
-	json_auto_t *index = load(search, "index", index_path);
-	json_t *descriptors = json_object_get(index, "manifests");
+	json_auto_t *manifest = load(search, NULL, path);
+	const json_t *layers = json_object_get(manifest, "layers");
+
+	for (size_t i = 0; i < json_array_size(layers); i++) {
+		AUTO_FREE char *layer = blob_path(search, json_array_get(layers, i));
+
+		if (tree_find(search->tree, search->directory, layer))
+			return true;
+	}
+	return json_array_size(layers) == 0 && tree_find(search->tree, search->directory, path);
+}
+
+/* An index adds its manifests to `pending`. A NULL `descriptor` is the top of the dir: form. */
+static void read_manifest(const struct search *search, const json_t *descriptor, const char *path,
+			  json_t *pending)
+{
+	AUTO_FREE char *platform = platform_of(json_object_get(descriptor, "platform"));
+	const bool is_taken = is_wanted(search, platform);
+
+	if (platform && (search->is_from_docker || !is_taken) && !was_saved(search, path)) {
+		if (!is_taken)
+			search->found->unwanted++;
+		else if (!text_equal(platform, "unknown"))
+			strlist_add(&search->found->unsaved, platform);
+		return;
+	}
+
+	json_auto_t *manifest = load(search, "manifest", path);
+	if (json_is_array(json_object_get(manifest, "layers")))
+		read_oci_image(search, descriptor, path, manifest, is_taken);
+	else if (json_array_extend(pending, json_object_get(manifest, "manifests")) == 0)
+		add_blob(search, descriptor, path, tag_of(descriptor) ? tag_of(descriptor) : "",
+			 true);
+	else if (manifest)
+		add_error(search, "manifest", path, "it lists no manifests or layers");
+}
+
+static void read_oci_images(const struct search *search)
+{
+	json_auto_t *index = search->is_flat ? NULL : load(search, "index", "index.json");
+	json_auto_t *pending = json_array();
 	AUTO(strlist_clear) struct strlist seen = { 0 };
 
-	if (search->is_flat && json_is_array(json_object_get(index, "layers")))
-		read_oci_image(search, NULL, index);
-	else if (index && !json_is_array(descriptors))
-		add_error(search, "index", index_path, "it lists no manifests or layers");
-	/* An index within adds its manifests to the end of this list. */
-	for (size_t i = 0; i < json_array_size(descriptors); i++) {
-		AUTO_FREE char *path = manifest_path(search, json_array_get(descriptors, i));
+	if (search->is_flat)
+		read_manifest(search, NULL, "manifest.json", pending);
+	else if (index && json_array_extend(pending, json_object_get(index, "manifests")) != 0)
+		add_error(search, "index", "index.json", "it lists no manifests");
+	for (size_t i = 0; i < json_array_size(pending); i++) {
+		AUTO_FREE char *path = manifest_path(search, json_array_get(pending, i));
 
 		if (i == MOST_IMAGES) {
 			refuse_more_images(search);
 			return;
 		}
-		if (strlist_contains(&seen, path))
-			continue;
+		if (!strlist_contains(&seen, path))
+			read_manifest(search, json_array_get(pending, i), path, pending);
 		strlist_add(&seen, path);
-
-		json_auto_t *manifest = load(search, "manifest", path);
-		if (json_is_array(json_object_get(manifest, "layers")))
-			read_oci_image(search, json_array_get(descriptors, i), manifest);
-		else if (manifest && json_array_extend(descriptors,
-						       json_object_get(manifest, "manifests")) != 0)
-			add_error(search, "manifest", path, "it lists no layers");
 	}
 }
 
@@ -216,37 +375,44 @@ static bool is_flat_marker(const struct node *file)
 
 void containers_find(struct containers *found, struct tree *tree, const struct node *file)
 {
-	const struct search search = { found, tree, file->parent, is_flat_marker(file) };
+	AUTO(map_clear) struct map known_errors = { 0 };
+	struct search search = { found, tree, file->parent, &known_errors, is_flat_marker(file),
+				 false };
 
 	if ((!search.is_flat && !text_is_any(file->name, TEXTS("manifest.json", "oci-layout"))) ||
 	    !node_is_present(file))
 		return;
 	if (search.is_flat) {
-		read_oci_images(&search, "manifest.json");
+		read_oci_images(&search);
 		return;
 	}
 
-	/* Docker 25 writes both forms, and its index may name platforms that were not saved. */
+	/* containerd writes both forms, and lists only one platform in Docker's. */
 	const bool is_layout = tree_find(tree, file->parent, "oci-layout") != NULL;
 	if (is_layout && !text_equal(file->name, "oci-layout"))
 		return;
-	if (tree_find(tree, file->parent, "manifest.json"))
-		read_docker_images(&search);
-	if (is_layout && found->images.count == 0)
-		read_oci_images(&search, "index.json");
+	search.is_from_docker = read_docker_images(&search);
+	if (!is_layout)
+		return;
+	/* The index has them again. */
+	found->unwanted = 0;
+	read_oci_images(&search);
 
-	struct node *blobs = is_layout ? map_get(&file->parent->children, "blobs") : NULL;
+	struct node *blobs = map_get(&file->parent->children, "blobs");
 	if (blobs)
 		blobs->is_removed = true;
 }
 
 void containers_clear(struct containers *found)
 {
-	for (size_t i = 0; i < found->images.count; i++) {
-		free(found->images.items[i].label);
-		free(found->images.items[i].library_path);
-		free(found->images.items[i].layers.items);
+	for (size_t i = 0; i < found->images.count; i++)
+		container_clear(&found->images.items[i]);
+	for (size_t i = 0; i < found->blobs.count; i++) {
+		free(found->blobs.items[i].digest);
+		free(found->blobs.items[i].label);
 	}
 	free(found->images.items);
+	free(found->blobs.items);
 	strlist_clear(&found->errors);
+	strlist_clear(&found->unsaved);
 }

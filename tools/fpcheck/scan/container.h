@@ -4,14 +4,29 @@
 #include "scan/tree.h"
 
 struct container {
-	char *label;                       /* its tag or platform, to tell it from the others */
-	char *library_path;                /* LD_LIBRARY_PATH in its configuration, or NULL */
-	ARRAY_OF(struct content *) layers; /* lowest first; borrowed */
+	char *label;                         /* its tag or platform, to tell it from the others */
+	char *library_path;                  /* LD_LIBRARY_PATH in its configuration, or NULL */
+	const struct content *configuration; /* or NULL */
+	ARRAY_OF(struct content *) layers;   /* lowest first; borrowed */
+	bool has_manifest;                   /* which Docker's older form lacks */
 };
 
+/* A file of an image, which another names by its digest. */
+struct blob {
+	struct content *content; /* borrowed */
+	char *digest;            /* as in "sha256:12ab"; NULL for the top one of the dir: form */
+	char *label;             /* only if it is the manifest of an image, or an index */
+	bool is_index;
+};
+
+/* Starts zeroed, but for the first. */
 struct containers {
+	const struct strlist *platforms; /* those that are wanted; all if it is empty */
 	ARRAY_OF(struct container) images;
+	ARRAY_OF(struct blob) blobs;
 	struct strlist errors;
+	struct strlist unsaved; /* the labels of images that are listed, and not there */
+	size_t unwanted;
 };
 
 /*

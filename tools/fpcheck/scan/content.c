@@ -58,6 +58,8 @@ static void keep_results(struct record *record, const struct checked_file *file)
 		copy->function = problem->function ? text_copy(problem->function) : NULL;
 		copy->address = problem->address;
 	}
+	for (size_t i = 0; i < file->exempted.count; i++)
+		ARRAY_PUSH(&record->file.exempted, file->exempted.items[i]);
 }
 
 static void add_record(void *context, const struct checked_file *file)
@@ -69,9 +71,12 @@ static void add_record(void *context, const struct checked_file *file)
 
 	record->file = (struct checked_file){ .status = file->status,
 					      .accepted_by_link = file->accepted_by_link,
+					      .build_log = file->build_log,
 					      .sframe = file->sframe };
 	record->file.path = keep(record, file->path);
 	record->file.cause = keep(record, file->cause);
+	record->file.sha256 = keep(record, file->sha256);
+	record->file.build_id = keep(record, file->build_id);
 	keep_results(record, file);
 	ARRAY_PUSH(&content->records, record);
 	if (!file->image)
@@ -88,35 +93,61 @@ static void add_record(void *context, const struct checked_file *file)
 		strlist_add(&content->errors, damage.message);
 }
 
-void content_check(struct content *content, const struct checker *checker, struct check_input input)
+static struct checker keeping_checker(const struct checker *checker, struct keeping *keeping)
 {
 	struct checker keeper = *checker;
 
 	keeper.report = add_record;
-	keeper.context = &(struct keeping){ content, checker->follows_libraries, input.is_on_disk };
+	keeper.context = keeping;
+	return keeper;
+}
+
+void content_check(struct content *content, const struct checker *checker, struct check_input input)
+{
+	struct keeping keeping = { content, checker->follows_libraries, input.is_on_disk };
+	const struct checker keeper = keeping_checker(checker, &keeping);
+
 	input.name = "";
 	check_bytes(&keeper, input);
+}
+
+bool content_check_header(struct content *content, const struct checker *checker, struct bytes head)
+{
+	struct keeping keeping = { .content = content };
+	const struct checker keeper = keeping_checker(checker, &keeping);
+
+	return check_header(&keeper, "", head);
+}
+
+void content_set_sha256(struct content *content, const struct digests *digests)
+{
+	AUTO_FREE char *text = digests_sha256_text(digests);
+
+	content->records.items[0]->file.sha256 = keep(content->records.items[0], text);
+}
+
+void content_add_cause(struct content *content, enum status status, const char *cause)
+{
+	add_record(&(struct keeping){ .content = content },
+		   &(struct checked_file){ .path = "", .status = status, .cause = cause });
 }
 
 void content_mark_unsupported(struct content *content, const char *format)
 {
 	AUTO_FREE char *cause = text_format("%s files are not opened; unpack it first", format);
 
-	add_record(
-		&(struct keeping){ .content = content },
-		&(struct checked_file){ .path = "", .status = STATUS_UNVERIFIED, .cause = cause });
+	content_add_cause(content, STATUS_UNVERIFIED, cause);
 }
 
 bool content_is_reported(const struct content *content)
 {
 	return content && !content->is_layer &&
-	       (content->records.count || content->errors.count || content->has_entries);
+	       (content_is_binary(content) || content->errors.count || content->has_entries);
 }
 
 static void free_record(struct record *record)
 {
-	verification_clear(&record->file.verification);
-	problems_clear(&record->file.problems);
+	check_clear(&record->file);
 	strlist_clear(&record->strings);
 	free(record->outline.sections);
 	free(record);
@@ -137,7 +168,7 @@ void content_free(struct content *content)
 	free(content->records.items);
 	free(content->entries.items);
 	free(content->text);
-	free(content->digests);
+	free(content->disk_path);
 	dynamic_clear(&content->dynamic);
 	debug_names_clear(&content->debug);
 	strlist_clear(&content->errors);

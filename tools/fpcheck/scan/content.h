@@ -11,7 +11,8 @@
 
 /* What must be kept besides the verdicts. */
 struct needs {
-	bool digests;
+	bool package_digests;
+	bool subjects;  /* the digests of inputs and of images' blobs */
 	bool databases; /* of the package managers, where they are in an archive */
 };
 
@@ -36,7 +37,17 @@ struct record {
 	struct strlist strings;
 };
 
+/* Where a file's bytes can be read again; see stored.h. */
+struct stored {
+	const char *path; /* NULL if they cannot */
+	uint64_t offset;
+	uint64_t size;
+};
+
 struct content {
+	char *disk_path; /* NULL for a member */
+	struct stored stored;
+	const char *unchecked_place; /* of a stored binary that has no records yet; else NULL */
 	ARRAY_OF(struct record *) records;
 	struct dynamic dynamic;
 	struct debug_names debug; /* only for an archive's member */
@@ -44,8 +55,9 @@ struct content {
 	size_t text_size;
 	ARRAY_OF(struct entry) entries; /* of a directory or an archive, in its order */
 	struct strlist errors;
-	struct digests *digests; /* of the file as it is stored; or NULL */
-	bool has_entries;        /* it is one, even if empty */
+	struct digests digests; /* of the file before it is decompressed */
+	bool has_entries;       /* it is one, even if empty */
+	bool is_named;          /* by the user */
 	bool is_directory;
 	bool is_deb;
 	bool is_zip;
@@ -57,8 +69,23 @@ struct content {
 void content_check(struct content *content, const struct checker *checker,
 		   struct check_input input);
 
+/* Gives a file its record if its first bytes show that it is never judged; else returns false. */
+bool content_check_header(struct content *content, const struct checker *checker,
+			  struct bytes head);
+
+/* For that record, which was made without the file's bytes. */
+void content_set_sha256(struct content *content, const struct digests *digests);
+
+void content_add_cause(struct content *content, enum status status, const char *cause);
+
 /* For a file whose format is not read, so that it does not pass in silence. */
 void content_mark_unsupported(struct content *content, const char *format);
+
+/* Whether it gives a row of its own. */
+static inline bool content_is_binary(const struct content *content)
+{
+	return content->records.count || content->unchecked_place;
+}
 
 /* Whether it gives a row, or may hold files that do. */
 bool content_is_reported(const struct content *content);

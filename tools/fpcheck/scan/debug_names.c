@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "scan/packer.h"
+
 static void keep_symbols(struct debug_names *names, const struct image *image)
 {
 	AUTO(error_clear) struct error ignored = { 0 };
@@ -27,7 +29,7 @@ void debug_names_keep(struct debug_names *names, const struct checked_file *file
 {
 	if (image_is_debug_file(file->image))
 		keep_symbols(names, file->image);
-	else if (file->verification.findings.count &&
+	else if (file->verification.findings.count && !packer_recognise(file->image).cause &&
 		 !image_section_of_type(file->image, SHT_SYMTAB))
 		names->wanted = debug_key_wanted(file->image);
 }

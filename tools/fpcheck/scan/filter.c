@@ -7,7 +7,8 @@
 
 bool filter_is_set(const struct filter *filter)
 {
-	return filter->only.count || filter->exclude.count || filter->leaves_out_packaged;
+	return filter->only.count || filter->exclude.count || filter->platforms.count ||
+	       filter->leaves_out_packaged;
 }
 
 enum choice filter_start(const struct filter *filter)

@@ -1,12 +1,13 @@
-/* Which files the user wants checked: --only, --exclude and --unpackaged. */
+/* Which files the user wants checked: --only, --exclude, --platform and --unpackaged. */
 #pragma once
 
 #include "base/strlist.h"
 
-/* Starts zeroed, but for the first three. */
+/* Starts zeroed, but for the first four. */
 struct filter {
 	struct strlist only;
 	struct strlist exclude;
+	struct strlist platforms;
 	bool leaves_out_packaged;
 	struct strlist matched; /* the globs that matched something */
 };

@@ -9,99 +9,72 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "scan/bounds.h"
+#include "scan/stored.h"
 #include "scan/unpack.h"
 
-struct disk_file {
-	char *path;
-	uint64_t size;
-	struct content *content;
-	bool is_named; /* by the user, who must hear if it cannot be checked */
-};
-
+/* The regular files, and stdin. */
 struct gathering {
-	ARRAY_OF(struct disk_file) files;
+	ARRAY_OF(struct content *) files;
 	uint64_t total_size;
 };
 
-static void add_file(struct gathering *gathering, struct disk_file file)
+static bool is_stdin(const char *path)
 {
-	ARRAY_PUSH(&gathering->files, file);
-	gathering->total_size += file.size;
+	return text_equal(path, "-");
 }
 
-static void read_binary(const struct checker *checker, const struct disk_file *file,
-			struct error *error)
+static void describe_file(struct content *content, const char *path, off_t size)
 {
-	AUTO(mapped_file_close) struct mapped_file mapped = { 0 };
-
-	if (mapped_file_open(&mapped, file->path, error))
-		content_check(file->content, checker,
-			      (struct check_input){ .place = file->path,
-						    .disk_path = file->is_named ? file->path : NULL,
-						    .bytes = mapped.bytes,
-						    .is_on_disk = true });
+	content->disk_path = text_copy(path);
+	if (!is_stdin(path))
+		content->stored = (struct stored){ content->disk_path, 0, (uint64_t)size };
 }
 
-static void read_packed(struct pool *pool, const struct disk_file *file, struct stream *stream,
-			struct file_format format)
+static void add_file(struct gathering *gathering, struct content *content, const char *path,
+		     off_t size)
 {
-	AUTO(mapped_file_close) struct mapped_file mapped = { 0 };
-
-	if (format.kind == KIND_ZIP && !text_equal(file->path, "-"))
-		mapped_file_open(&mapped, file->path, &stream->error);
-	unpack(pool, stream,
-	       (struct packed_file){ file->path, format, file->content, file->size, mapped.bytes,
-				     file->is_named });
-	error_clear(&stream->error);
+	describe_file(content, path, size);
+	if (size || content->is_named)
+		ARRAY_PUSH(&gathering->files, content);
+	gathering->total_size += (uint64_t)size;
 }
 
-static void read_stream(struct pool *pool, const struct disk_file *file, struct stream *stream)
+static void read_stream(struct pool *pool, struct content *file, struct stream *stream)
 {
-	const struct file_format format = sniff(stream_peek(stream), file->path);
-	const bool is_packed = kind_holds_files(format.kind) || text_equal(file->path, "-");
+	struct file_format format = sniff(stream_peek(stream), file->disk_path);
 
-	/* An archive that the user names is wanted, even if a package brought it. */
-	if (pool->needs.digests && !sniff_is_blob(file->path) &&
-	    (is_packed ? !file->is_named : format.kind == KIND_BINARY))
-		stream_start_hashing(stream);
-	if (is_packed) {
-		if (pool->task)
-			read_packed(pool, file, stream, format);
-	} else if (format.kind == KIND_BINARY || file->is_named) {
-		file->content->digests = stream_finish_hashing(stream);
-		read_binary(pool->checker, file, &stream->error);
-	} else if (format.kind == KIND_TEXT && file->size <= LARGEST_TEXT) {
-		file->content->text =
-			(char *)stream_read_all(stream, LARGEST_TEXT, &file->content->text_size);
-	}
+	/* The user must hear why it cannot be checked. */
+	if (file->is_named && !kind_holds_files(format.kind) && file->stored.path)
+		format.kind = KIND_BINARY;
+	if (!stream->error.message && !file->is_named &&
+	    (format.kind == KIND_OTHER || (kind_holds_files(format.kind) && !pool->task)))
+		return;
+	unpack(pool, stream, (struct packed_file){ file->disk_path, format, file, file->is_named });
 }
 
-static void read_file(struct pool *pool, const struct disk_file *file)
+static void read_file(struct pool *pool, struct content *file)
 {
 	/* O_NONBLOCK, or a FIFO would hang before it can be refused. */
 	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | (file->is_named ? 0 : O_NOFOLLOW);
+	const struct stored stored = file->stored;
 	AUTO_CLOSE const int descriptor =
-		text_equal(file->path, "-") ? dup(STDIN_FILENO) : open(file->path, flags);
-	AUTO(stream_clear)
-	struct stream stream = { .descriptor = descriptor, .progress = &pool->progress };
+		stored.path ? open(stored.path, flags) : dup(STDIN_FILENO);
+	struct disk disk = { stored.path, descriptor, &pool->progress, 0 };
+	AUTO(stream_clear) struct stream stream = { .disk = &disk, .size = stored.size };
 
 	if (descriptor < 0)
-		error_set(&stream.error, "%s", strerror(errno));
+		strlist_add(&file->errors, strerror(errno));
 	else
 		read_stream(pool, file, &stream);
-	if (stream.error.message)
-		strlist_add(&file->content->errors, stream.error.message);
-	if (stream.consumed < file->size)
-		progress_advance(&pool->progress, file->size - stream.consumed);
+	if (disk.reached < stored.size)
+		progress_advance(&pool->progress, stored.size - disk.reached);
 }
 
 static void read_numbered_file(struct pool *pool, void *context, size_t index)
 {
-	read_file(pool, &((struct gathering *)context)->files.items[index]);
+	read_file(pool, ((struct gathering *)context)->files.items[index]);
 }
 
 static void add_found(struct gathering *gathering, const FTSENT *found, size_t root_length,
@@ -122,11 +95,9 @@ static void add_found(struct gathering *gathering, const FTSENT *found, size_t r
 	} else if (info == FTS_SL || info == FTS_SLNONE) {
 		entry.target = path_read_link(found->fts_path);
 		entry.type = entry.target ? ENTRY_SYMLINK : ENTRY_FILE;
-	} else if (info == FTS_F && found->fts_statp->st_size != 0) {
+	} else if (info == FTS_F) {
 		entry.content = memory_new(1, sizeof(*entry.content));
-		add_file(gathering, (struct disk_file){ text_copy(found->fts_path),
-							(uint64_t)found->fts_statp->st_size,
-							entry.content, false });
+		add_file(gathering, entry.content, found->fts_path, found->fts_statp->st_size);
 	}
 	ARRAY_PUSH(&directory->entries, entry);
 }
@@ -169,15 +140,15 @@ static void add_path(struct gathering *gathering, char *path, struct content *co
 {
 	struct stat status;
 
-	if (text_equal(path, "-"))
-		add_file(gathering, (struct disk_file){ text_copy(path), 0, content, true });
+	content->is_named = true;
+	if (is_stdin(path))
+		add_file(gathering, content, path, 0);
 	else if (stat(path, &status) != 0)
 		strlist_add(&content->errors, strerror(errno));
 	else if (S_ISDIR(status.st_mode))
 		walk_directory(gathering, path, content);
 	else if (S_ISREG(status.st_mode))
-		add_file(gathering, (struct disk_file){ text_copy(path), (uint64_t)status.st_size,
-							content, true });
+		add_file(gathering, content, path, status.st_size);
 	else
 		strlist_add(&content->errors, "not a regular file");
 }
@@ -185,10 +156,10 @@ static void add_path(struct gathering *gathering, char *path, struct content *co
 /* The largest start first, so that none is left to run alone at the end. */
 static int compare_sizes(const void *a, const void *b)
 {
-	const struct disk_file *left = a;
-	const struct disk_file *right = b;
+	const uint64_t left = (*(struct content *const *)a)->stored.size;
+	const uint64_t right = (*(struct content *const *)b)->stored.size;
 
-	return (left->size < right->size) - (left->size > right->size);
+	return (left < right) - (left > right);
 }
 
 struct content **gather_paths(const struct checker *checker, struct needs needs, char *const *paths,
@@ -207,26 +178,23 @@ struct content **gather_paths(const struct checker *checker, struct needs needs,
 	}
 	if (gathering.files.count == 0)
 		return contents;
-	qsort(gathering.files.items, gathering.files.count, sizeof(struct disk_file),
+	qsort(gathering.files.items, gathering.files.count, sizeof(*gathering.files.items),
 	      compare_sizes);
 	pool.task_count = gathering.files.count;
-	progress_start(&pool.progress, gathering.total_size);
-	pool_run(&pool);
-	progress_finish(&pool.progress);
-	for (size_t i = 0; i < gathering.files.count; i++)
-		free(gathering.files.items[i].path);
+	pool_run(&pool, gathering.total_size);
 	free(gathering.files.items);
 	return contents;
 }
 
-struct content *gather_file(const struct checker *checker, struct needs needs, const char *path)
+struct content *gather_file(const struct checker *checker, const char *path)
 {
 	struct content *content = memory_new(1, sizeof(*content));
-	AUTO_FREE char *copy = text_copy(path);
 	struct stat status;
 
-	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-		read_file(&(struct pool){ .checker = checker, .needs = needs },
-			  &(struct disk_file){ copy, (uint64_t)status.st_size, content, false });
+	if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return content;
+	describe_file(content, path, status.st_size);
+	read_file(&(struct pool){ .checker = checker }, content);
+	stored_meet(checker, (struct demand){ .content = content, .verdicts = true });
 	return content;
 }

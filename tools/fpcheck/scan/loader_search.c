@@ -33,7 +33,7 @@ static const struct content *content_of(struct audit *audit, const struct tree *
 	if (tree->disk_root && !node->content) {
 		AUTO_FREE char *path = tree_disk_path(tree, node);
 
-		node->content = gather_file(audit->checker, audit_needs(audit), path);
+		node->content = gather_file(audit->checker, path);
 		ARRAY_PUSH(&audit->contents, node->content);
 	}
 	return node->inode->content;

@@ -10,10 +10,12 @@ enum {
 
 static void verify(const struct pool *pool, struct binary binary)
 {
+	const struct bytes bytes = { binary.data, binary.size };
+
+	if (binary.digests)
+		binary.content->digests = digests_of(bytes, binary.digests);
 	content_check(binary.content, pool->checker,
-		      (struct check_input){ .place = binary.place,
-					    .bytes = { binary.data, binary.size } });
-	free(binary.place);
+		      (struct check_input){ .place = binary.place, .bytes = bytes });
 	free(binary.data);
 }
 
@@ -71,8 +73,9 @@ static void work(void *context, unsigned worker)
 	pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_run(struct pool *pool)
+void pool_run(struct pool *pool, uint64_t total_size)
 {
+	progress_start(&pool->progress, total_size);
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->changed, NULL);
 	pool->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
@@ -82,4 +85,5 @@ void pool_run(struct pool *pool)
 	pthread_cond_destroy(&pool->changed);
 	pthread_mutex_destroy(&pool->lock);
 	free(pool->waiting.items);
+	progress_finish(&pool->progress);
 }

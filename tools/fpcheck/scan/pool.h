@@ -7,12 +7,13 @@
 #include "scan/content.h"
 #include "scan/progress.h"
 
-/* It owns `place` and `data`. */
+/* It owns `data`. */
 struct binary {
 	struct content *content;
-	char *place;
+	const char *place;
 	uint8_t *data;
 	size_t size;
+	unsigned digests; /* that its content is to get */
 };
 
 /* Starts zeroed, but for the first two. */
@@ -33,8 +34,11 @@ struct pool {
 	size_t running_tasks;
 };
 
-/* Calls `task` for each index below `task_count`, and verifies all that those submit. */
-void pool_run(struct pool *pool);
+/*
+ * Calls `task` for each index below `task_count`, and verifies all that those submit. The tasks
+ * advance the progress by `total_size` in all.
+ */
+void pool_run(struct pool *pool, uint64_t total_size);
 
 /* For a task. With too much waiting it does the work itself, which bounds the memory in use. */
 void pool_submit(struct pool *pool, struct binary binary);

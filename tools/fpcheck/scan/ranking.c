@@ -51,6 +51,9 @@ static void add_up(struct output *output, const struct row *row, const struct ch
 		ranked->status = file->status;
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		ranked->counts[verdict] += file->verification.counts[verdict];
+	for (size_t i = 0; i < file->exempted.count; i++)
+		ranked->exempted +=
+			file->exempted.items[i].functions + file->exempted.items[i].problems;
 	ranked->accepted_by_link += file->accepted_by_link;
 	ranked->baseline_count += file->baseline_count;
 	ranked->failures += file->verification.counts[VERDICT_VIOLATION] + file->problems.count -
@@ -73,10 +76,22 @@ static int compare_rows(const void *a, const void *b)
 	return strcmp(left->row->error, right->row->error);
 }
 
+static void prepare_baseline(struct baseline *baseline, const struct audit *audit)
+{
+	for (size_t i = 0; i < audit->rows.count; i++)
+		baseline_expect(baseline, audit->rows.items[i]->member);
+	for (size_t i = 0; i < audit->left_out.count; i++)
+		baseline_expect(baseline, audit->left_out.items[i]->member);
+	for (size_t i = 0; i < audit->left_out.count; i++)
+		baseline_spare(baseline, audit->left_out.items[i]->path,
+			       audit->left_out.items[i]->member);
+}
+
 struct ranked_row *ranking_make(struct output *output, const struct audit *audit)
 {
 	struct ranked_row *ranking = memory_new(audit->rows.count, sizeof(*ranking));
 
+	prepare_baseline(&output->baseline, audit);
 	for (size_t i = 0; i < audit->rows.count; i++) {
 		ranking[i] = (struct ranked_row){ .row = audit->rows.items[i],
 						  .status = STATUS_UNVERIFIED };

@@ -12,6 +12,7 @@ struct ranked_row {
 	size_t failures; /* violations and problems that the baseline does not accept */
 	size_t baseline_count;
 	size_t accepted_by_link;
+	size_t exempted;
 };
 
 typedef void file_visitor(struct output *output, const struct row *row,

@@ -5,6 +5,7 @@
 
 #include "output/messages.h"
 #include "scan/build_log.h"
+#include "scan/exhaustion.h"
 #include "scan/sniff.h"
 #include "scan/survey.h"
 #include "scan/table.h"
@@ -16,8 +17,11 @@ struct scan {
 	struct strlist build_logs;
 	const char *baseline_path;
 	const char *new_baseline_path;
+	bool prunes_baseline;
 	const char *current_path;
 };
+
+extern const struct subcommand scan_command;
 
 static void report(void *context, const struct checked_file *checked)
 {
@@ -52,9 +56,12 @@ static void account_for_filter(struct output *output, const struct audit *audit)
 	output->left_out = (struct left_out){
 		.is_filtered = filter_is_set(filter),
 		.lacks_database = filter->leaves_out_packaged && !audit->found_database,
-		.by_name = audit->left_out_by_name,
-		.packaged = audit->left_out_packaged,
+		.platforms = audit->left_out_platforms,
 	};
+	for (size_t i = 0; i < audit->left_out.count; i++)
+		++*(audit->left_out.items[i]->choice == CHOICE_PACKAGED
+			    ? &output->left_out.packaged
+			    : &output->left_out.by_name);
 	/* A mistyped glob would otherwise take a program out of the gate for good. */
 	for (size_t i = 0; i < filter->only.count; i++) {
 		if (!strlist_contains(&filter->matched, filter->only.items[i]))
@@ -71,12 +78,15 @@ static void account_for_filter(struct output *output, const struct audit *audit)
 /* Plain files are reported as they come, while their debug info is at hand. */
 static void check_paths(struct scan *scan, char *const *paths, size_t count)
 {
-	bool needs_table = scan->checker.follows_libraries || filter_is_set(&scan->audit.filter);
+	bool needs_table = scan->checker.follows_libraries || scan->audit.names_subjects ||
+			   filter_is_set(&scan->audit.filter);
 
 	for (size_t i = 0; i < count && !needs_table; i++)
 		needs_table = sniff_is_collection(paths[i]);
-	if (needs_table) {
+	if (needs_table)
 		survey_run(&scan->audit, paths, count);
+	output_begin(&scan->output, &scan->audit.subjects);
+	if (needs_table) {
 		table_write(&scan->output, &scan->audit);
 		account_for_filter(&scan->output, &scan->audit);
 		return;
@@ -100,32 +110,44 @@ static void explain_unusable_exemptions(const struct exemptions *exemptions)
 	}
 }
 
+static enum exit_status save_baseline(struct scan *scan, const char *path, enum exit_status status)
+{
+	AUTO(error_clear) struct error error = { 0 };
+	struct baseline *baseline = &scan->output.baseline;
+
+	if (status == EXIT_NOT_CHECKED || (scan->prunes_baseline && scan->audit.left_out_platforms))
+		return complain("%s was not written, because the check is incomplete", path);
+	if (scan->prunes_baseline && baseline->stale.count == 0)
+		return status;
+	baseline_prune(baseline);
+	return baseline_save(baseline, path, &error) ? status : complain("%s", error.message);
+}
+
 static enum exit_status scan_paths(struct scan *scan, char *const *paths, size_t count)
 {
 	AUTO(error_clear) struct error error = { 0 };
 	struct output *output = &scan->output;
+	const char *baseline = scan->baseline_path ? scan->baseline_path : scan->new_baseline_path;
 
-	if (scan->baseline_path && !baseline_load(&output->baseline, scan->baseline_path, &error))
-		return complain("baseline %s: %s", scan->baseline_path, error.message);
+	if (scan->baseline_path && !baseline_load(&output->baseline, baseline, &error))
+		return complain("baseline %s: %s", baseline, error.message);
 	if (!build_log_load(&scan->checker.accepted_code, &scan->build_logs))
 		return EXIT_NOT_CHECKED;
+	for (size_t i = 0; i < scan->build_logs.count; i++)
+		grounds_add(&output->grounds, GROUND_BUILD_LOG, scan->build_logs.items[i]);
+	if (baseline)
+		grounds_add(&output->grounds, GROUND_BASELINE, baseline);
 	output->fills_baseline = scan->new_baseline_path != NULL;
 	if (output->fills_baseline)
 		baseline_start(&output->baseline);
-	output_begin(output);
 	check_paths(scan, paths, count);
 
 	const enum exit_status status = output_end(output);
 	if (status == EXIT_VIOLATIONS && !output->fills_baseline && scan->build_logs.count == 0)
 		explain_unusable_exemptions(&scan->checker.config->exemptions);
-	if (!output->fills_baseline)
-		return status;
-	if (status == EXIT_NOT_CHECKED)
-		return complain("%s was not written, because the check is incomplete",
-				scan->new_baseline_path);
-	return baseline_save(&output->baseline, scan->new_baseline_path, &error)
-		       ? status
-		       : complain("%s", error.message);
+	return output->fills_baseline || scan->prunes_baseline
+		       ? save_baseline(scan, baseline, status)
+		       : status;
 }
 
 static bool check_options(const struct scan *scan, struct error *error)
@@ -135,6 +157,8 @@ static bool check_options(const struct scan *scan, struct error *error)
 
 	if (scan->baseline_path && scan->new_baseline_path)
 		return FAIL(error, "--baseline and --write-baseline exclude each other");
+	if (scan->prunes_baseline && !scan->baseline_path)
+		return FAIL(error, "--prune-baseline needs --baseline=FILE");
 	if (!root)
 		return true;
 	if (!scan->checker.follows_libraries && !scan->audit.filter.leaves_out_packaged)
@@ -148,8 +172,44 @@ static bool check_options(const struct scan *scan, struct error *error)
 static void scan_clear(struct scan *scan)
 {
 	audit_clear(&scan->audit);
-	strlist_clear(&scan->checker.accepted_code);
-	baseline_clear(&scan->output.baseline);
+	map_clear(&scan->checker.accepted_code);
+	output_clear(&scan->output);
+}
+
+/* As they could be typed again. The choice of a format changes no result. */
+static void list_options(const struct scan *scan, struct strlist *words)
+{
+	FOR_EACH_OPTION(option, &scan_command) {
+		const void *value = (const char *)scan + option->offset;
+		const struct strlist *list = option->kind == OPTION_LIST ? value : NULL;
+
+		if (option->kind == OPTION_FLAG && *(const bool *)value)
+			strlist_take(words, text_format("--%s", option->name));
+		if (option->kind == OPTION_TEXT && *(const char *const *)value)
+			strlist_take(words, text_format("--%s=%s", option->name,
+							*(const char *const *)value));
+		for (size_t i = 0; list && i < list->count; i++)
+			strlist_take(words, text_format("--%s=%s", option->name, list->items[i]));
+	}
+}
+
+static void scan_prepare(struct scan *scan, const struct config *config)
+{
+	struct checker *checker = &scan->checker;
+	struct output *output = &scan->output;
+
+	checker->config = output->grounds.config = config;
+	checker->report = report;
+	checker->context = scan;
+	checker->identifies = format_is_json(output->format);
+	checker->options.list_all = output->list_all;
+	checker->options.threads = exhaustion_is_possible() ? 1 : 0;
+	exhaustion_prepare();
+	scan->audit.checker = checker;
+	scan->audit.names_subjects = output->format == FORMAT_ATTESTATION;
+	output->baseline.checks_symbols = checker->requires_symbols;
+	output->baseline.checks_sframe = checker->requires_sframe;
+	list_options(scan, &output->options);
 }
 
 static int scan_main(void *request, char *const *paths)
@@ -167,11 +227,7 @@ static int scan_main(void *request, char *const *paths)
 		return (int)complain("%s", error.message);
 	/* Or libarchive has /etc/localtime looked up for each member of a zip file. */
 	setenv("TZ", "UTC0", 1);
-	scan->checker.config = &config;
-	scan->checker.report = report;
-	scan->checker.context = scan;
-	scan->checker.options.list_all = scan->output.list_all;
-	scan->audit.checker = &scan->checker;
+	scan_prepare(scan, &config);
 
 	const enum exit_status status = scan_paths(scan, paths, count);
 	scan_clear(scan);
@@ -182,8 +238,10 @@ static const struct command_option options[] = {
 	{ "all", NULL, "List every function, not only violations and unknowns.",
 	  STORED_IN(struct scan, output.list_all) },
 	{ "format", "FORMAT", "Choose the form of the report.",
-	  "Text is for people, and may change.", STORED_IN(struct scan, output.format),
-	  .choices = ALL_FORMATS, .initial = "text" },
+	  "Text is for people, and may change. An attestation is an in-toto Statement that is "
+	  "ready to be signed.",
+	  STORED_IN(struct scan, output.format), .choices = TEXTS(REPORT_FORMATS, "attestation"),
+	  .initial = "text" },
 	{ "deps", NULL, "Also check the libraries that programs load.",
 	  STORED_IN(struct scan, checker.follows_libraries) },
 	{ "root", "DIR", "Look for libraries and packages in DIR, not in this system.",
@@ -194,8 +252,11 @@ static const struct command_option options[] = {
 	  STORED_IN(struct scan, audit.filter.only) },
 	{ "exclude", "GLOB", "Leave out the files whose path matches GLOB.",
 	  "This wins over --only.", STORED_IN(struct scan, audit.filter.exclude) },
-	{ "unpackaged", NULL, "Leave out the files that dpkg, apk or rpm installed.",
-	  "A file is left out if the root's package database lists its path with a matching "
+	{ "platform", "NAME", "Check only the images for NAME, such as linux/arm64.",
+	  STORED_IN(struct scan, audit.filter.platforms) },
+	{ "unpackaged", NULL, "Leave out the files that a package manager installed.",
+	  "A file is left out if the root's dpkg, apk, pacman or rpm lists its path with a "
+	  "matching "
 	  "checksum. Reading rpm's database needs the rpm program.",
 	  STORED_IN(struct scan, audit.filter.leaves_out_packaged) },
 	{ "require-symbols", NULL, "Fail a file whose functions have no symbols.",
@@ -210,6 +271,8 @@ static const struct command_option options[] = {
 	  STORED_IN(struct scan, baseline_path) },
 	{ "write-baseline", "FILE", "Accept all that fails now, and list it in FILE.",
 	  STORED_IN(struct scan, new_baseline_path) },
+	{ "prune-baseline", NULL, "Drop from the baseline what no longer occurs.",
+	  "It never adds an entry.", STORED_IN(struct scan, prunes_baseline) },
 	{ 0 },
 };
 

@@ -19,7 +19,8 @@
 	}
 
 enum {
-	SHORTEST_DIGEST = 64
+	SHORTEST_DIGEST = 64,
+	TAR_BLOCK_SIZE = 512,
 };
 
 static const struct {
@@ -31,9 +32,10 @@ static const struct {
 	{ 0, MAGIC("\177ELF"), { .kind = KIND_BINARY } },
 	{ 0, MAGIC("!<arch>\n"), { .kind = KIND_BINARY } },
 	{ 0, MAGIC("!<thin>\n"), { .kind = KIND_BINARY } },
-	{ 0,
-	  MAGIC("\xed\xab\xee\xdb"),
-	  { KIND_COMPRESSED, "rpm", archive_read_support_filter_rpm, true } },
+	{ 0, MAGIC("\xed\xab\xee\xdb"), { .kind = KIND_RPM } },
+	{ 0, MAGIC("ADB.pckg"), { .kind = KIND_APK } },
+	{ 0, MAGIC("ADBc"), { .kind = KIND_APK } },
+	{ 0, MAGIC("ADBd"), { .kind = KIND_APK } },
 	{ 0, MAGIC("PK\3\4"), { .kind = KIND_ZIP } },
 	{ 0, MAGIC("JM\1\0PK\3\4"), { .kind = KIND_ZIP } }, /* a Java module */
 	{ 0, MAGIC("PK\5\6"), { .kind = KIND_OTHER } },     /* an empty zip file */
@@ -51,6 +53,9 @@ static const struct {
 	{ 0, MAGIC("7z\xbc\xaf\x27\x1c"), { .kind = KIND_UNSUPPORTED, .name = "7z" } },
 	{ 0, MAGIC("Rar!\x1a\7"), { .kind = KIND_UNSUPPORTED, .name = "RAR" } },
 	{ 0, MAGIC("hsqs"), { .kind = KIND_UNSUPPORTED, .name = "SquashFS" } },
+	{ 1024, MAGIC("\xe2\xe1\xf5\xe0"), { .kind = KIND_UNSUPPORTED, .name = "EROFS" } },
+	{ 0, MAGIC("xar!\0"), { .kind = KIND_UNSUPPORTED, .name = "xar" } },
+	{ 0, MAGIC("QFI\xfb"), { .kind = KIND_UNSUPPORTED, .name = "qcow" } },
 	{ 0, MAGIC("Directory Transport Version"), { .kind = KIND_TEXT } },
 };
 
@@ -97,8 +102,8 @@ static bool is_wanted_text(struct bytes head, const char *name)
 /* An empty layer is a tar file of nothing but zeros. */
 static bool is_blank(struct bytes head)
 {
-	return head.size == SNIFF_SIZE && head.data[0] == 0 &&
-	       memcmp(head.data, head.data + 1, head.size - 1) == 0;
+	return head.size >= TAR_BLOCK_SIZE && head.data[0] == 0 &&
+	       memcmp(head.data, head.data + 1, TAR_BLOCK_SIZE - 1) == 0;
 }
 
 /* As in README.deb and Dockerfile.rpm, where the ending only says what the text is about. */
@@ -117,9 +122,9 @@ static enum file_kind guess_kind(struct bytes head, const char *name)
 		return KIND_OTHER;
 	if (is_named_as_zip(name))
 		return KIND_ZIP;
-	if (is_blank(head))
-		return KIND_POSSIBLE_ARCHIVE;
-	return is_named_as_archive(name) ? KIND_ARCHIVE : KIND_OTHER;
+	if (is_named_as_archive(name))
+		return KIND_ARCHIVE;
+	return is_blank(head) ? KIND_POSSIBLE_ARCHIVE : KIND_OTHER;
 }
 
 static struct file_format find_format(struct bytes head, const char *name)

@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 
 enum {
-	SNIFF_SIZE = 512
+	SNIFF_SIZE = 2048
 };
 
 enum file_kind {
@@ -17,14 +17,17 @@ enum file_kind {
 	KIND_ARCHIVE,          /* a tar file or a .deb, so that failing to read it is an error */
 	KIND_POSSIBLE_ARCHIVE, /* its first bytes may be a coincidence */
 	KIND_ZIP,              /* its index is at its end, so it cannot be read as a stream */
-	KIND_COMPRESSED,       /* it holds one file of any kind, and an .rpm holds its payload */
+	KIND_COMPRESSED,       /* it holds one file of any kind */
+	KIND_RPM,
+	KIND_APK,
 };
 
 struct file_format {
 	enum file_kind kind;
 	const char *name;
-	int (*filter)(struct archive *archive); /* decompresses it; NULL for gzip, see gunzip.h */
+	int (*filter)(struct archive *archive); /* decompresses it; NULL for gzip; see inflater.h */
 	bool holds_archive;                     /* so anything else inside is an error */
+	bool is_bare;                           /* deflate data without gzip's header */
 };
 
 struct file_format sniff(struct bytes head, const char *path);

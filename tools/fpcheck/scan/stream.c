@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "scan/bounds.h"
+#include "scan/exhaustion.h"
 
 enum {
 	BLOCK_SIZE = 64 << 10,
@@ -20,31 +21,73 @@ const char *stream_archive_error(struct archive *archive)
 	return message ? message : "it is truncated or damaged";
 }
 
-static ssize_t read_source(struct stream *stream, void *buffer, size_t size)
-{
-	if (stream->gunzip)
-		return gunzip_read(stream->gunzip, buffer, size, &stream->error);
-	/* Compressed nothing has no archive. */
-	if (stream->compressed && !stream->archive)
-		return 0;
+/* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_NESTING */
 
-	const ssize_t got = stream->archive
-				    ? archive_read_data(stream->archive, buffer, size)
-				    : TEMP_FAILURE_RETRY(read(stream->descriptor, buffer, size));
-	if (got < 0)
-		error_set(&stream->error, "%s%s", stream->compressed ? "damaged data: " : "",
-			  stream->archive ? stream_archive_error(stream->archive)
-					  : strerror(errno));
+static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size);
+
+static ssize_t read_disk(struct stream *stream, void *buffer, size_t size)
+{
+	struct disk *disk = stream->disk;
+	const uint64_t start = stream->offset + stream->consumed;
+	const ssize_t got = TEMP_FAILURE_RETRY(
+		disk->path ? pread(disk->descriptor, buffer,
+				   MIN(size, stream->size - stream->consumed), (off_t)start)
+			   : read(disk->descriptor, buffer, size));
+
+	if (got < 0) {
+		error_set(&stream->error, "%s", strerror(errno));
+	} else if (disk->progress && start + (uint64_t)got > disk->reached) {
+		progress_advance(disk->progress, start + (uint64_t)got - disk->reached);
+		disk->reached = start + (uint64_t)got;
+	}
 	return got;
 }
 
+static ssize_t read_archive(struct stream *stream, void *buffer, size_t size)
+{
+	const ssize_t got = archive_read_data(stream->archive, buffer, size);
+
+	if (got < 0)
+		error_set(&stream->error, "%s%s", stream->compressed ? "damaged data: " : "",
+			  stream_archive_error(stream->archive));
+	return got;
+}
+
+static ssize_t read_outer(struct stream *stream, void *buffer, size_t size)
+{
+	const size_t got =
+		read_fully(stream->outer, buffer,
+			   stream->size ? MIN(size, stream->size - stream->consumed) : size);
+
+	return stream->outer->error.message ? -1 : (ssize_t)got;
+}
+
+static ssize_t read_source(struct stream *stream, void *buffer, size_t size)
+{
+	if (stream->disk)
+		return read_disk(stream, buffer, size);
+	if (stream->inflater)
+		return inflater_read(stream->inflater, buffer, size, &stream->error);
+	if (stream->archive)
+		return read_archive(stream, buffer, size);
+	if (stream->outer)
+		return read_outer(stream, buffer, size);
+
+	const size_t got = MIN(size, stream->memory.size - stream->consumed);
+	if (got)
+		memcpy(buffer, stream->memory.data + stream->consumed, got);
+	return (ssize_t)got;
+}
+
+/* Past the head. */
 static ssize_t read_some(struct stream *stream, void *buffer, size_t size)
 {
 	const ssize_t got = stream->error.message ? -1 : read_source(stream, buffer, size);
+	const struct stream *source = stream->outer ? stream->outer : stream->compressed;
 
 	if (got < 0) {
-		if (stream->compressed && stream->compressed->error.message)
-			error_set(&stream->error, "%s", stream->compressed->error.message);
+		if (source && source->error.message)
+			error_set(&stream->error, "%s", source->error.message);
 		return -1;
 	}
 	stream->consumed += (uint64_t)got;
@@ -52,26 +95,58 @@ static ssize_t read_some(struct stream *stream, void *buffer, size_t size)
 		error_set(&stream->error, "it is longer than its header says");
 		return -1;
 	}
-	if (stream->progress)
-		progress_advance(stream->progress, (uint64_t)got);
-	if (stream->hasher)
-		hasher_add(stream->hasher, (struct bytes){ buffer, (size_t)got });
+	hasher_add(&stream->hasher, (struct bytes){ buffer, (size_t)got });
 	return got;
+}
+
+static struct bytes take_head(struct stream *stream, size_t most)
+{
+	const struct bytes taken = { stream->head + stream->head_given,
+				     MIN(most, stream->head_size - stream->head_given) };
+
+	stream->head_given += taken.size;
+	return taken;
 }
 
 static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size)
 {
-	size_t done = 0;
+	const struct bytes head = take_head(stream, size);
+	size_t done = head.size;
 
+	if (head.size)
+		memcpy(buffer, head.data, head.size);
 	for (ssize_t got; done < size && (got = read_some(stream, buffer + done, size - done)) > 0;)
 		done += (size_t)got;
 	return done;
 }
 
+/* NOLINTEND(misc-no-recursion) */
+
 struct bytes stream_peek(struct stream *stream)
 {
 	stream->head_size = read_fully(stream, stream->head, sizeof(stream->head));
 	return (struct bytes){ stream->head, stream->head_size };
+}
+
+bool stream_read(struct stream *stream, void *buffer, size_t size)
+{
+	if (read_fully(stream, buffer, size) < size && !stream->error.message)
+		error_set(&stream->error, "it is truncated");
+	return !stream->error.message;
+}
+
+static uint8_t *block_of(struct stream *stream)
+{
+	if (!stream->block)
+		stream->block = memory_resize(NULL, BLOCK_SIZE, 1);
+	return stream->block;
+}
+
+bool stream_skip(struct stream *stream, uint64_t size)
+{
+	while (size && stream_read(stream, block_of(stream), MIN(size, BLOCK_SIZE)))
+		size -= MIN(size, BLOCK_SIZE);
+	return !stream->error.message;
 }
 
 uint8_t *stream_read_all(struct stream *stream, uint64_t most, size_t *size)
@@ -80,13 +155,18 @@ uint8_t *stream_read_all(struct stream *stream, uint64_t most, size_t *size)
 	const uint64_t goal = (stream->size ? stream->size : most) + 1;
 	/* In steps, because the stated size may be a lie. */
 	uint64_t room = stream->size ? LARGEST_FIRST_ALLOCATION : BLOCK_SIZE;
-	size_t done = stream->head_size;
-	uint8_t *data = memcpy(memory_new(done + 1, 1), stream->head, done);
+	uint8_t *data = NULL;
+	size_t done = 0;
 
 	for (bool is_full = stream->size <= most; is_full && done < goal; room *= 2) {
 		const size_t step = MIN(room, goal);
+		uint8_t *larger = realloc(data, step);
 
-		data = memory_resize(data, step, 1);
+		if (!larger) {
+			error_set(&stream->error, OUT_OF_MEMORY);
+			break;
+		}
+		data = larger;
 		done += read_fully(stream, data + done, step - done);
 		is_full = done == step;
 	}
@@ -95,7 +175,7 @@ uint8_t *stream_read_all(struct stream *stream, uint64_t most, size_t *size)
 			  most / (most < GIB ? MIB : GIB), most < GIB ? "MiB" : "GiB");
 	else if (done < stream->size && !stream->error.message)
 		error_set(&stream->error, "it is truncated");
-	if (stream->error.message) {
+	if (!data || stream->error.message) {
 		free(data);
 		return NULL;
 	}
@@ -104,48 +184,67 @@ uint8_t *stream_read_all(struct stream *stream, uint64_t most, size_t *size)
 	return memory_resize(data, done + 1, 1);
 }
 
-static ssize_t read_block(struct stream *stream)
+uint8_t *stream_take(struct stream *stream, uint64_t size, uint64_t most)
 {
-	if (!stream->block)
-		stream->block = memory_resize(NULL, BLOCK_SIZE, 1);
-	return read_some(stream, stream->block, BLOCK_SIZE);
-}
+	AUTO(stream_clear) struct stream part = { .size = size, .outer = size ? stream : NULL };
+	uint8_t *data = stream_read_all(&part, most, &(size_t){ 0 });
 
-void stream_drain(struct stream *stream, uint64_t most)
-{
-	const uint64_t start = stream->consumed;
-
-	while (stream->consumed - start < most && read_block(stream) > 0)
-		continue;
-}
-
-void stream_start_hashing(struct stream *stream)
-{
-	stream->hasher = hasher_new();
-	hasher_add(stream->hasher, (struct bytes){ stream->head, stream->head_size });
-}
-
-struct digests *stream_finish_hashing(struct stream *stream)
-{
-	if (!stream->hasher)
-		return NULL;
-	stream_drain(stream, UINT64_MAX);
-	return stream->error.message ? NULL : hasher_finish(stream->hasher);
+	if (!data)
+		error_set(&stream->error, "%s", part.error.message);
+	return data;
 }
 
 static bool next_block(void *context, struct bytes *block)
 {
 	struct stream *stream = context;
 
-	if (!stream->gave_head) {
-		stream->gave_head = true;
-		*block = (struct bytes){ stream->head, stream->head_size };
-		return true;
+	*block = take_head(stream, SIZE_MAX);
+	if (block->size == 0) {
+		const ssize_t got = read_some(stream, block_of(stream), BLOCK_SIZE);
+
+		*block = (struct bytes){ stream->block, got < 0 ? 0 : (size_t)got };
 	}
 
-	const ssize_t got = read_block(stream);
-	*block = (struct bytes){ stream->block, got < 0 ? 0 : (size_t)got };
-	return got >= 0;
+	size_t zeros = 0;
+	while (zeros < block->size && block->data[block->size - 1 - zeros] == 0)
+		zeros++;
+	if (zeros < block->size)
+		stream->data_end = stream->consumed - zeros;
+	return block->size || !stream->error.message;
+}
+
+bool stream_drain(struct stream *stream, uint64_t most)
+{
+	struct bytes block = { 0 };
+
+	for (const uint64_t start = stream->consumed; stream->consumed - start <= most;) {
+		if (!next_block(stream, &block) || block.size == 0)
+			return true;
+	}
+	return false;
+}
+
+void stream_start_hashing(struct stream *stream, unsigned algorithms)
+{
+	hasher_start(&stream->hasher, algorithms);
+	hasher_add(&stream->hasher, (struct bytes){ stream->head, stream->head_size });
+}
+
+void stream_finish_hashing(struct stream *stream, struct digests *digests)
+{
+	if (stream->hasher.algorithms && stream_drain(stream, UINT64_MAX) && !stream->error.message)
+		hasher_finish(&stream->hasher, digests);
+	stream->hasher.algorithms = 0;
+}
+
+static la_int64_t skip_blocks(struct archive *archive, void *context, la_int64_t wanted)
+{
+	struct stream *stream = context;
+	const uint64_t skipped = MIN((uint64_t)wanted, stream->size - stream->consumed);
+
+	(void)archive;
+	stream->consumed += skipped;
+	return (la_int64_t)skipped;
 }
 
 static la_ssize_t give_block(struct archive *archive, void *context, const void **data)
@@ -167,7 +266,7 @@ void stream_decompress(struct stream *plain, struct stream *compressed, struct f
 
 	plain->compressed = compressed;
 	if (!format.filter) {
-		plain->gunzip = gunzip_open(next_block, compressed);
+		plain->inflater = inflater_open(!format.is_bare, next_block, compressed);
 		return;
 	}
 	plain->archive = memory_checked(archive_read_new());
@@ -201,7 +300,8 @@ struct archive *stream_open_archive(struct stream *stream, struct error *error)
 	archive_read_support_format_ar(archive);
 	archive_read_support_format_cpio(archive);
 	archive_read_support_format_tar(archive);
-	if (archive_read_open(archive, stream, NULL, give_block, NULL) == ARCHIVE_OK)
+	if (archive_read_open2(archive, stream, NULL, give_block,
+			       stream_is_stored(stream) ? skip_blocks : NULL, NULL) == ARCHIVE_OK)
 		return archive;
 	error_set(error, "it cannot be read as a tar file, a package or an image: %s",
 		  stream_archive_error(archive));
@@ -213,8 +313,7 @@ void stream_clear(struct stream *stream)
 {
 	if (stream->compressed)
 		archive_read_free(stream->archive);
-	gunzip_close(stream->gunzip);
+	inflater_close(stream->inflater);
 	free(stream->block);
-	free(stream->hasher);
 	error_clear(&stream->error);
 }

@@ -4,24 +4,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "packages/packages.h"
 #include "scan/bounds.h"
 #include "scan/container.h"
 #include "scan/gather.h"
 #include "scan/loader.h"
+#include "scan/packaged.h"
+#include "scan/subjects.h"
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_NESTING */
-
-/* A file, or the directory or archive that holds some. */
-struct place {
-	const char *path;
-	const char *member;
-	const char *location;
-	enum choice choice;
-	bool is_on_disk;
-	bool is_directory;
-	bool is_payload;
-};
 
 static void add_content(struct audit *audit, struct place place, struct content *content,
 			struct tree *tree, struct node *node);
@@ -54,65 +44,18 @@ static void apply(struct audit *audit, struct place place, struct tree *tree,
 	add_errors(audit, place, &errors);
 }
 
-/* A file on disk lives under its real name: in the root, if it lies there. */
-static struct node *locate_on_disk(const struct audit *audit, const char *path, struct tree **tree)
+static bool may_be_packaged(const struct audit *audit, enum choice choice)
 {
-	AUTO_FREE char *real = path_resolve(path);
-
-	*tree = path_is_within(real, audit->root->disk_root) ? audit->root : audit->host;
-	return tree_find(*tree, NULL, real + strlen((*tree)->disk_root));
+	return audit->filter.leaves_out_packaged && choice != CHOICE_EXCLUDED &&
+	       choice != CHOICE_PACKAGED;
 }
 
-/* Only here is an unreadable database an error: it would make packaged files fail. */
-static const struct listing *open_packages(struct audit *audit, struct place place,
-					   struct tree *tree)
-{
-	const bool is_new = !tree->packages;
-	const struct listing *listing = audit_packages(tree, NULL);
-
-	if (is_new)
-		audit_add_errors(audit, place.path, place.location, &listing->errors);
-	audit->found_database |= listing->has_database;
-	return listing;
-}
-
-static bool is_packaged(struct audit *audit, struct place place, struct tree *tree,
-			const struct node *node)
-{
-	if (!node || !node->inode->content || !node->inode->content->digests)
-		return false;
-
-	AUTO_FREE char *path = node_path(node);
-	return packages_find(open_packages(audit, place, tree), path,
-			     node->inode->content->digests) != NULL;
-}
-
-static bool is_packaged_on_disk(struct audit *audit, const char *path, struct content *content)
-{
-	struct tree *tree = NULL;
-	struct node *node = content->digests ? locate_on_disk(audit, path, &tree) : NULL;
-
-	if (!node)
-		return false;
-	node->content = content;
-
-	const char *root = tree->disk_root[0] ? tree->disk_root : "/";
-	return is_packaged(audit, (struct place){ .path = root, .location = root }, tree, node);
-}
-
-/* A directory without a database of its own is a part of this system, or of --root. */
-static enum choice choose(struct audit *audit, struct place outer, struct place file,
+static enum choice choose(struct audit *audit, struct place outer, const char *member,
 			  struct tree *tree, const struct node *node)
 {
-	const enum choice choice = filter_choose(&audit->filter, outer.choice, file.member);
+	const enum choice choice = filter_choose(&audit->filter, outer.choice, member);
 
-	if (!audit->filter.leaves_out_packaged || choice == CHOICE_EXCLUDED ||
-	    choice == CHOICE_PACKAGED)
-		return choice;
-	if (is_packaged(audit, outer, tree, node))
-		return CHOICE_PACKAGED;
-	return outer.is_directory && !tree->packages->has_database &&
-			       is_packaged_on_disk(audit, file.path, node->inode->content)
+	return may_be_packaged(audit, choice) && packaged_in_tree(audit, outer, tree, node)
 		       ? CHOICE_PACKAGED
 		       : choice;
 }
@@ -123,13 +66,27 @@ static char *path_within(struct place place, const char *member)
 				  : text_format("%s(%s)", place.path, member);
 }
 
+static void add_unsaved(struct audit *audit, struct place place, const char *platform)
+{
+	struct content *content = memory_new(1, sizeof(*content));
+	AUTO_FREE char *path = text_format("%s[%s]", place.path, platform);
+	struct row *row = audit_add_row(audit, path, NULL, place.location);
+
+	ARRAY_PUSH(&audit->contents, content);
+	content_add_cause(content, STATUS_UNVERIFIED,
+			  "the index lists this platform, but it was not saved");
+	row->content = content;
+	row->choice = place.choice == CHOICE_OPEN ? CHOICE_TAKEN : place.choice;
+}
+
 static void add_images(struct audit *audit, struct place place, struct tree *tree,
 		       const struct node *marker)
 {
-	AUTO(containers_clear) struct containers found = { 0 };
+	AUTO(containers_clear) struct containers found = { .platforms = &audit->filter.platforms };
 
 	containers_find(&found, tree, marker);
-	if (found.images.count + found.errors.count == 0)
+	audit->left_out_platforms += found.unwanted;
+	if (found.images.count + found.errors.count + found.unsaved.count == 0)
 		return;
 
 	AUTO_FREE char *inside = node_path(marker->parent);
@@ -141,6 +98,10 @@ static void add_images(struct audit *audit, struct place place, struct tree *tre
 				    : place.choice,
 	};
 	add_errors(audit, within, &found.errors);
+	for (size_t i = 0; i < found.unsaved.count; i++)
+		add_unsaved(audit, within, found.unsaved.items[i]);
+	if (audit->names_subjects && place.is_input && !inside[1])
+		audit->has_named_input = subjects_add_images(audit, path, &found);
 	for (size_t i = 0; i < found.images.count; i++) {
 		const struct container *image = &found.images.items[i];
 		struct tree *merged = audit_add_tree(audit, NULL);
@@ -158,6 +119,8 @@ static void add_files(struct audit *audit, struct place place, struct tree *tree
 {
 	for (size_t i = 1; i < tree->nodes.count; i++)
 		add_images(audit, place, tree, tree->nodes.items[i]);
+	if (may_be_packaged(audit, place.choice))
+		packaged_prepare(audit, place, tree);
 	for (size_t i = 1; i < tree->nodes.count; i++) {
 		struct node *node = tree->nodes.items[i];
 		struct content *content = node->inode->content;
@@ -175,7 +138,7 @@ static void add_files(struct audit *audit, struct place place, struct tree *tree
 			.is_payload = place.is_payload || content->is_zip ||
 				      (content->is_compressed && !content->has_entries),
 		};
-		file.choice = choose(audit, place, file, tree, node);
+		file.choice = choose(audit, place, file.member, tree, node);
 		add_content(audit, file, content, tree, node);
 	}
 }
@@ -200,25 +163,6 @@ static const struct content *deb_files(struct audit *audit, struct place place,
 	return NULL;
 }
 
-static void take_debug_names(const struct audit *audit, struct content *content, struct tree *tree,
-			     const struct node *node)
-{
-	AUTO_FREE char *path = node_path(node);
-	AUTO(strlist_clear) struct strlist paths = debug_key_paths(&content->debug.wanted, path);
-	struct checked_file *file = &content->records.items[0]->file;
-
-	for (size_t i = 0; i < paths.count; i++) {
-		const struct node *found = tree_find(tree, NULL, paths.items[i]);
-		const struct content *other = found ? found->inode->content : NULL;
-
-		if (other && debug_names_fit(&content->debug, &other->debug)) {
-			debug_names_give(&other->debug, file);
-			check_with_names(audit->checker, path, &other->debug.aliases, file);
-			return;
-		}
-	}
-}
-
 static void add_row(struct audit *audit, struct place place, struct content *content,
 		    struct tree *tree, struct node *node)
 {
@@ -229,10 +173,8 @@ static void add_row(struct audit *audit, struct place place, struct content *con
 	row->is_payload = place.is_payload;
 	row->tree = tree;
 	row->node = node;
-	if (node)
-		take_debug_names(audit, content, tree, node);
 	if (place.is_on_disk && audit->checker->follows_libraries)
-		row->node = locate_on_disk(audit, place.location, &row->tree);
+		row->node = audit_locate(audit, place.location, &row->tree);
 	if (row->node) {
 		row->node->inode->content = content;
 		row->node->row = row;
@@ -242,9 +184,10 @@ static void add_row(struct audit *audit, struct place place, struct content *con
 static void add_content(struct audit *audit, struct place place, struct content *content,
 			struct tree *tree, struct node *node)
 {
-	add_errors(audit, place, &content->errors);
-	if (content->records.count)
+	if (content_is_binary(content))
 		add_row(audit, place, content, tree, node);
+	else
+		add_errors(audit, place, &content->errors);
 
 	const struct content *archive =
 		content->is_deb ? deb_files(audit, place, content) : content;
@@ -254,14 +197,8 @@ static void add_content(struct audit *audit, struct place place, struct content 
 	struct tree *files = audit_add_tree(audit, NULL);
 	files->fallback = audit->root_path ? audit->root : NULL;
 	apply(audit, place, files, archive, false);
-	/* A directory's databases are read from the disk, and are not among its entries' texts. */
-	if (place.is_directory && audit->filter.leaves_out_packaged) {
-		struct tree *on_disk = audit_add_tree(audit, place.path);
-
-		open_packages(audit, place, on_disk);
-		files->packages = on_disk->packages;
-		on_disk->packages = NULL;
-	}
+	if (place.is_directory && audit->filter.leaves_out_packaged)
+		packaged_open_directory(audit, place, files);
 	add_files(audit, place, files);
 }
 
@@ -284,15 +221,70 @@ static void add_argument(struct audit *audit, const char *path, struct content *
 	struct place place = { .path = path,
 			       .location = path,
 			       .choice = filter_start(&audit->filter),
+			       .is_input = true,
 			       .is_on_disk = true,
 			       .is_directory = content->is_directory };
 
 	/* A mistyped argument is an error even if a glob matches it. */
-	if (content->records.count || (content->has_entries && !content->is_directory))
+	if (content_is_binary(content) || (content->has_entries && !content->is_directory))
 		place.choice = filter_choose(&audit->filter, place.choice, path);
-	if (place.choice != CHOICE_EXCLUDED && is_packaged_on_disk(audit, path, content))
+	/* An archive that the user names is wanted, even if a package brought it. */
+	if (may_be_packaged(audit, place.choice) && content_is_binary(content) &&
+	    !content->is_compressed && packaged_on_disk(audit, content))
 		place.choice = CHOICE_PACKAGED;
+	audit->has_named_input = false;
 	add_content(audit, place, content, NULL, NULL);
+	/* What was left out whole is not vouched for. */
+	if (audit->names_subjects && !audit->has_named_input &&
+	    (place.choice == CHOICE_TAKEN || (place.choice == CHOICE_OPEN && content->has_entries)))
+		subjects_add_input(audit, path, content);
+}
+
+static void take_debug_names(const struct audit *audit, const struct row *row)
+{
+	struct content *content = row->content;
+	AUTO_FREE char *path = node_path(row->node);
+	AUTO(strlist_clear) struct strlist paths = debug_key_paths(&content->debug.wanted, path);
+	struct checked_file *file = &content->records.items[0]->file;
+
+	for (size_t i = 0; i < paths.count; i++) {
+		const struct node *found = tree_find(row->tree, NULL, paths.items[i]);
+		struct content *other = found ? found->inode->content : NULL;
+
+		if (!other)
+			continue;
+		stored_meet(audit->checker, (struct demand){ .content = other, .verdicts = true });
+		if (debug_names_fit(&content->debug, &other->debug)) {
+			debug_names_give(&other->debug, file);
+			check_with_names(audit->checker, path, &other->debug.aliases, file);
+			return;
+		}
+	}
+}
+
+/* A library that is left out may still lead to one that is not. */
+static void check_rows(struct audit *audit)
+{
+	struct demands demands = { 0 };
+
+	for (size_t i = 0; i < audit->rows.count; i++) {
+		const struct row *row = audit->rows.items[i];
+
+		if (row->content &&
+		    (row->choice == CHOICE_TAKEN || audit->checker->follows_libraries))
+			ARRAY_PUSH(&demands,
+				   (struct demand){ .content = row->content, .verdicts = true });
+	}
+	stored_meet_all(audit->checker, &demands);
+	for (size_t i = 0, count = audit->rows.count; i < count; i++) {
+		const struct row *row = audit->rows.items[i];
+
+		if (!row->content || row->choice != CHOICE_TAKEN)
+			continue;
+		audit_add_errors(audit, row->path, row->location, &row->content->errors);
+		if (row->node)
+			take_debug_names(audit, row);
+	}
 }
 
 /* The libraries that --deps found on disk, which are the rows from `first` on. */
@@ -306,8 +298,7 @@ static void choose_libraries(struct audit *audit, size_t first)
 
 		AUTO_FREE char *inside = node_path(row->node);
 		row->choice = filter_choose(&audit->filter, filter_start(&audit->filter), inside);
-		if (row->choice != CHOICE_EXCLUDED &&
-		    is_packaged_on_disk(audit, row->path, row->node->content))
+		if (may_be_packaged(audit, row->choice) && packaged_on_disk(audit, row->content))
 			row->choice = CHOICE_PACKAGED;
 	}
 }
@@ -319,6 +310,7 @@ void survey_run(struct audit *audit, char *const *paths, size_t count)
 	open_roots(audit);
 	for (size_t i = 0; i < count; i++)
 		add_argument(audit, paths[i], audit->contents.items[i]);
+	check_rows(audit);
 
 	const size_t first_library = audit->rows.count;
 	if (audit->checker->follows_libraries)

@@ -69,6 +69,8 @@ static void write_row(struct output *output, const struct ranked_row *ranked)
 		fputs(": ", stdout);
 		escape_text(stdout, row->content->records.items[0]->file.cause);
 	}
+	if (ranked->exempted)
+		printf(": %zu exempted", ranked->exempted);
 	if (ranked->accepted_by_link)
 		printf(": %zu that its link accepted", ranked->accepted_by_link);
 	if (ranked->baseline_count)
@@ -94,7 +96,8 @@ static const char *package_of(const struct row *row, const struct strlist *names
 		return NULL;
 
 	AUTO_FREE char *path = node_path(row->node);
-	return packages_find(audit_packages(row->tree, names), path, NULL);
+	const struct listed_file *file = packages_find(audit_packages(row->tree, names), path);
+	return file ? file->package : NULL;
 }
 
 /* Adds its package to `to_rebuild`, if that would help. */

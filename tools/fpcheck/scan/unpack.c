@@ -1,21 +1,21 @@
 #include "scan/unpack.h"
 
-#include <archive_entry.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "packages/databases.h"
+#include "scan/apk_package.h"
 #include "scan/bounds.h"
+#include "scan/rpm_package.h"
+#include "scan/stored.h"
 #include "scan/zip.h"
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_NESTING */
 
 enum {
-	HEADER_SIZE = 512,
-	/* Only padding follows an archive. Whatever goes on for longer is something else. */
-	LONGEST_PADDING = 16 << 20,
+	HEADER_SIZE = 512
 };
 
 /* One file on disk, with all that is nested in it. */
@@ -32,14 +32,12 @@ struct unpacking {
 
 /* One file at any level, which keeps its name and its content when it is decompressed. */
 struct reading {
+	struct unpacking *unpacking;
 	struct packed_file file;
-	bool must_be_known; /* a binary or an archive */
-	uint8_t *binary;
-	size_t binary_size;
+	struct binary binary;
 };
 
-static void read_content(struct unpacking *unpacking, struct stream *stream,
-			 struct reading *reading);
+static void read_content(struct reading *reading, struct stream *stream);
 
 static bool charge(struct unpacking *unpacking, uint64_t bytes)
 {
@@ -78,217 +76,192 @@ static void keep_text(struct stream *stream, struct content *content, uint64_t *
 	content->text = (char *)stream_read_all(stream, most, &content->text_size);
 }
 
-/* A binary goes last, because from then on another thread writes to its content. */
-static void read_to_end(struct unpacking *unpacking, struct stream *stream, struct reading *reading,
-			bool verifies_checksum)
+/* Those that will be asked for, and cannot be had once the stream is gone. */
+static unsigned digests_to_keep(const struct reading *reading, const struct stream *stream)
 {
-	struct content *content = reading->file.content;
+	const struct needs *needs = &reading->unpacking->pool->needs;
 
-	read_content(unpacking, stream, reading);
+	if (stream_is_stored(stream))
+		return 0;
+	if (stream->disk || sniff_is_blob(reading->file.path))
+		return needs->subjects ? DIGEST_SHA256 : 0;
+	return needs->package_digests ? DIGEST_ALL : 0;
+}
+
+/* A binary goes last, because from then on another thread writes to its content. */
+static void read_to_end(struct reading *reading, struct stream *stream, bool verifies_checksum)
+{
+	struct unpacking *unpacking = reading->unpacking;
+	struct content *content = reading->file.content;
+	const unsigned digests = digests_to_keep(reading, stream);
+
+	if (stream_is_stored(stream))
+		content->stored =
+			(struct stored){ stream->disk->path, stream->offset, stream->size };
+	/* The thread that checks a binary hashes it too, while this one reads on. */
+	if (reading->file.format.kind == KIND_BINARY)
+		reading->binary.digests = digests;
+	else
+		stream_start_hashing(stream, digests);
+	read_content(reading, stream);
 	if (verifies_checksum && !unpacking->refusal.message)
 		stream_drain(stream, UINT64_MAX);
-	if ((reading->binary || content_is_reported(content)) && !unpacking->refusal.message)
-		content->digests = stream_finish_hashing(stream);
+	if ((reading->binary.data || content->text || content_is_reported(content)) &&
+	    !unpacking->refusal.message)
+		stream_finish_hashing(stream, &content->digests);
 	note_error(content, &stream->error);
 	if (unpacking->refusal.message)
-		free(reading->binary);
-	else if (reading->binary)
-		pool_submit(unpacking->pool,
-			    (struct binary){ content, text_copy(reading->file.path),
-					     reading->binary, reading->binary_size });
+		free(reading->binary.data);
+	else if (reading->binary.data)
+		pool_submit(unpacking->pool, reading->binary);
 }
 
-static bool is_zip(struct archive *archive)
+static void read_member(struct unpacking *unpacking, const struct member *member,
+			struct entry *entry, bool is_in_zip)
 {
-	return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-}
+	struct stream *stream = member->data;
+	const struct file_format format = sniff(stream_peek(stream), entry->path);
+	const bool is_database = unpacking->pool->needs.databases &&
+				 (format.kind == KIND_OTHER || format.kind == KIND_COMPRESSED) &&
+				 database_is_part(entry->path);
+	const bool is_other =
+		!is_database && (format.kind == KIND_OTHER ||
+				 (member->has_holes && format.kind == KIND_POSSIBLE_ARCHIVE));
 
-static void read_member(struct unpacking *unpacking, struct archive *archive,
-			struct archive_entry *header, struct entry *entry)
-{
-	const struct needs *needs = &unpacking->pool->needs;
-	AUTO(stream_clear)
-	struct stream stream = { .archive = archive, .size = (uint64_t)archive_entry_size(header) };
-	const bool has_holes = archive_entry_sparse_count(header) != 0;
-
-	if (!has_holes && !is_zip(archive) && !charge(unpacking, stream.size))
-		return;
-
-	const struct file_format format = sniff(stream_peek(&stream), entry->path);
-	const bool is_database =
-		needs->databases && format.kind == KIND_OTHER && database_is_part(entry->path);
-	const bool is_other = !is_database && (format.kind == KIND_OTHER ||
-					       (has_holes && format.kind == KIND_POSSIBLE_ARCHIVE));
 	/* Each member of a zip file has a checksum of its own, and damage may hide a binary. */
-	if (is_other && is_zip(archive))
-		stream_drain(&stream, UINT64_MAX);
-	if (is_other && !stream.error.message)
+	if (is_other && is_in_zip)
+		stream_drain(stream, UINT64_MAX);
+	if (is_other && !stream->error.message)
 		return;
 	/* Holes cost nothing to skip, but as much as any bytes to read. */
-	if (has_holes && !charge(unpacking, stream.size))
+	if (member->has_holes && !charge(unpacking, member->size))
 		return;
 
 	entry->content = memory_new(1, sizeof(*entry->content));
 	if (is_database) {
-		keep_text(&stream, entry->content, &unpacking->database_bytes, MOST_DATABASES);
-		note_error(entry->content, &stream.error);
+		keep_text(stream, entry->content, &unpacking->database_bytes, MOST_DATABASES);
+		note_error(entry->content, &stream->error);
 		return;
 	}
-	if (needs->digests && !sniff_is_blob(entry->path))
-		stream_start_hashing(&stream);
-	read_to_end(unpacking, &stream,
-		    &(struct reading){ .file = { .path = entry->path,
-						 .format = format,
-						 .content = entry->content } },
-		    is_zip(archive));
+	read_to_end(&(struct reading){ .unpacking = unpacking,
+				       .file = { entry->path, format, entry->content, false } },
+		    stream, is_in_zip);
 }
 
-static struct entry describe(struct archive_entry *header, const char *name)
+static struct entry describe(const struct member *member)
 {
-	const char *hard_link = archive_entry_hardlink(header);
-	const char *symlink = archive_entry_symlink(header);
 	/* As in a chroot, ".." stops at the root. */
-	struct entry entry = { .type = ENTRY_FILE, .path = path_absolute("/", name) };
+	struct entry entry = { .type = member->type, .path = path_absolute("/", member->name) };
 
-	if (hard_link) {
-		entry.type = ENTRY_HARD_LINK;
-		entry.target = path_absolute("/", hard_link);
-	} else if (archive_entry_filetype(header) == AE_IFLNK) {
-		entry.type = ENTRY_SYMLINK;
-		entry.target = text_copy(symlink ? symlink : "");
-	} else if (archive_entry_filetype(header) == AE_IFDIR) {
-		entry.type = ENTRY_DIRECTORY;
-	}
+	if (member->type == ENTRY_HARD_LINK)
+		entry.target = path_absolute("/", member->target);
+	else if (member->type == ENTRY_SYMLINK)
+		entry.target = text_copy(member->target);
 	return entry;
 }
 
-static void read_entry(struct unpacking *unpacking, struct archive *archive,
-		       struct archive_entry *header, struct content *content)
+static bool add_member(void *context, const struct member *member)
 {
-	const char *name = archive_entry_pathname(header);
-	AUTO_FREE char *number =
-		name ? NULL : text_format("(member %d)", archive_file_count(archive));
-	struct entry entry = describe(header, name ? name : number);
-	const bool holds_data = entry.type == ENTRY_FILE || entry.type == ENTRY_HARD_LINK;
+	const struct reading *reading = context;
+	struct unpacking *unpacking = reading->unpacking;
+	struct content *content = reading->file.content;
 
+	if (!charge(unpacking, HEADER_SIZE) || !member)
+		return !unpacking->refusal.message;
+
+	struct entry entry = describe(member);
 	if (strlen(entry.path) > LONGEST_NAME ||
 	    (entry.target && strlen(entry.target) > LONGEST_NAME))
 		error_set(&unpacking->refusal,
 			  "a member's name is longer than the limit of %d bytes", LONGEST_NAME);
-	else if (holds_data && archive_entry_size(header) > 0)
-		read_member(unpacking, archive, header, &entry);
-	else if (!is_zip(archive))
-		charge(unpacking, (uint64_t)archive_entry_size(header));
+	else if ((member->has_holes || content->is_zip || charge(unpacking, member->size)) &&
+		 member->size && (entry.type == ENTRY_FILE || entry.type == ENTRY_HARD_LINK))
+		read_member(unpacking, member, &entry, content->is_zip);
 
 	/* A zip file is no layer and has no hard links, so a jar's classes need not be kept. */
-	if (is_zip(archive) && !entry.content && !entry.target) {
+	if (content->is_zip && !entry.content && !entry.target) {
 		free(entry.path);
-		return;
+	} else {
+		ARRAY_PUSH(&content->entries, entry);
+		if (++unpacking->entries > MOST_ENTRIES)
+			error_set(&unpacking->refusal, "it has more than the limit of %d members",
+				  MOST_ENTRIES);
 	}
-	ARRAY_PUSH(&content->entries, entry);
-	if (++unpacking->entries > MOST_ENTRIES)
-		error_set(&unpacking->refusal, "it has more than the limit of %d members",
-			  MOST_ENTRIES);
+	return !unpacking->refusal.message;
 }
 
-static int next_header(const struct unpacking *unpacking, struct archive *archive,
-		       struct archive_entry **header, bool has_utf8_names)
-{
-	/* libarchive gives a zip file's names in the locale's encoding, or not at all. */
-	const locale_t before = uselocale(has_utf8_names ? unpacking->pool->utf8 : NULL);
-	const int status = archive_read_next_header(archive, header);
-
-	uselocale(before);
-	return status;
-}
-
-static void read_entries(struct unpacking *unpacking, struct archive *archive,
-			 struct content *content)
-{
-	struct archive_entry *header = NULL;
-	bool is_lost = false;
-
-	content->has_entries = true;
-	while (!unpacking->refusal.message && charge(unpacking, HEADER_SIZE)) {
-		const int status = next_header(unpacking, archive, &header, content->is_zip);
-		const bool is_read = status == ARCHIVE_OK || status == ARCHIVE_WARN;
-
-		/* Past a damaged header, the next one is found block by block. */
-		if (status == ARCHIVE_EOF && is_lost)
-			strlist_add(&content->errors, "nothing after the damage could be read");
-		if (status == ARCHIVE_EOF)
-			return;
-		if (!is_read && !is_lost)
-			strlist_take(&content->errors, text_format("damaged archive: %s",
-								   stream_archive_error(archive)));
-		if (!is_read && status != ARCHIVE_RETRY)
-			return;
-		is_lost = !is_read;
-		if (is_read)
-			read_entry(unpacking, archive, header, content);
-	}
-}
-
-static void read_archive(struct unpacking *unpacking, struct stream *stream,
-			 const struct reading *reading)
+static void read_archive(struct reading *reading, struct stream *stream)
 {
 	AUTO(error_clear) struct error error = { 0 };
 	struct content *content = reading->file.content;
-	struct archive *archive = stream_open_archive(stream, &error);
+	const struct member_walk walk = { add_member, reading, &content->errors, NULL };
+	const enum file_kind kind = reading->file.format.kind;
 
-	if (!archive) {
-		note_error(content, &stream->error);
-		if (reading->must_be_known || reading->file.format.kind == KIND_ARCHIVE)
-			note_error(content, &error);
-		return;
-	}
-	content->is_deb = sniff_is_deb((struct bytes){ stream->head, stream->head_size });
-	read_entries(unpacking, archive, content);
-	archive_read_free(archive);
+	if (kind == KIND_RPM)
+		content->has_entries = rpm_package_walk(stream, &walk, &error);
+	else if (kind == KIND_APK)
+		content->has_entries = apk_package_walk(stream, &walk, &error);
+	else
+		content->has_entries = members_of_archive(stream, &walk, &error);
+	content->is_deb = content->has_entries &&
+			  sniff_is_deb((struct bytes){ stream->head, stream->head_size });
+	if (!content->has_entries && !error.message && reading->file.must_be_known)
+		error_set(&error, "it is no package");
+	note_error(content, &stream->error);
+	if (reading->file.must_be_known || kind != KIND_POSSIBLE_ARCHIVE)
+		note_error(content, &error);
 }
 
-static void read_zip(struct unpacking *unpacking, struct stream *stream,
-		     const struct reading *reading)
+static void read_zip(struct reading *reading, struct stream *stream)
 {
 	AUTO(error_clear) struct error error = { 0 };
-	struct bytes bytes = reading->file.mapped;
-	AUTO_FREE uint8_t *copy = bytes.data ? NULL : read_whole(unpacking, stream, &bytes.size);
+	AUTO(mapped_file_close) struct mapped_file mapped = { 0 };
+	AUTO_FREE uint8_t *copy = NULL;
+	struct content *content = reading->file.content;
+	struct bytes bytes = { 0 };
 
-	bytes.data = copy ? copy : bytes.data;
-	reading->file.content->is_zip = true;
+	if (stream_is_stored(stream))
+		bytes = stored_map(content->stored, &mapped, &error);
+	else
+		bytes.data = copy = read_whole(reading->unpacking, stream, &bytes.size);
+	content->is_zip = true;
 
 	/* All sizes are charged before a member is read, because members can share their bytes. */
 	uint64_t total = 0;
-	const bool fits =
-		bytes.data && zip_measure(bytes, &total, &error) && charge(unpacking, total);
+	const bool fits = bytes.data && zip_measure(bytes, &total, &error) &&
+			  charge(reading->unpacking, total);
 	struct archive *archive = fits ? zip_open(bytes, &error) : NULL;
+	content->has_entries = archive != NULL;
 	if (archive)
-		read_entries(unpacking, archive, reading->file.content);
+		members_of_zip(archive,
+			       &(struct member_walk){ add_member, reading, &content->errors,
+						      reading->unpacking->pool->utf8 });
 	archive_read_free(archive);
-	note_error(reading->file.content, &error);
+	note_error(content, &error);
 }
 
-static void read_compressed(struct unpacking *unpacking, struct stream *stream,
-			    struct reading *reading)
+static void read_compressed(struct reading *reading, struct stream *stream)
 {
 	AUTO(stream_clear) struct stream plain = { 0 };
 	struct packed_file *file = &reading->file;
 
-	reading->must_be_known |= file->format.holds_archive;
+	file->must_be_known |= file->format.holds_archive;
 	file->content->is_compressed = true;
 	stream_decompress(&plain, stream, file->format);
 	file->format = sniff(stream_peek(&plain), file->path);
 	/* The oldest tar files have no magic. */
 	if (file->format.kind == KIND_OTHER || file->format.kind == KIND_TEXT)
 		file->format.kind = KIND_POSSIBLE_ARCHIVE;
-	read_content(unpacking, &plain, reading);
-	if (file->content->has_entries && !unpacking->refusal.message)
+	read_content(reading, &plain);
+	if (file->content->has_entries && !reading->unpacking->refusal.message)
 		stream_drain(&plain, LONGEST_PADDING);
 	note_error(file->content, &plain.error);
 }
 
-static void read_nested(struct unpacking *unpacking, struct stream *stream, struct reading *reading)
+static void read_nested(struct reading *reading, struct stream *stream)
 {
+	struct unpacking *unpacking = reading->unpacking;
+
 	if (unpacking->depth == DEEPEST_NESTING) {
 		strlist_take(&reading->file.content->errors,
 			     text_format("archives are nested deeper than the limit of %d",
@@ -297,16 +270,43 @@ static void read_nested(struct unpacking *unpacking, struct stream *stream, stru
 	}
 	unpacking->depth++;
 	if (reading->file.format.kind == KIND_ZIP)
-		read_zip(unpacking, stream, reading);
+		read_zip(reading, stream);
 	else if (reading->file.format.kind == KIND_COMPRESSED)
-		read_compressed(unpacking, stream, reading);
+		read_compressed(reading, stream);
 	else
-		read_archive(unpacking, stream, reading);
+		read_archive(reading, stream);
 	unpacking->depth--;
 }
 
-static void read_content(struct unpacking *unpacking, struct stream *stream,
-			 struct reading *reading)
+static void hash_unjudged(const struct reading *reading, struct stream *stream, bool is_shown)
+{
+	struct digests digests = { 0 };
+
+	stream_start_hashing(stream, reading->binary.digests | (is_shown ? DIGEST_SHA256 : 0));
+	stream_finish_hashing(stream, &digests);
+	if (reading->binary.digests)
+		reading->file.content->digests = digests;
+	content_set_sha256(reading->file.content, &digests);
+}
+
+static void read_binary(struct reading *reading, struct stream *stream)
+{
+	const struct checker *checker = reading->unpacking->pool->checker;
+	struct binary *binary = &reading->binary;
+
+	binary->content = reading->file.content;
+	binary->place = reading->file.path;
+	/* A core file may be larger than this machine's memory. */
+	if (content_check_header(binary->content, checker,
+				 (struct bytes){ stream->head, stream->head_size }))
+		hash_unjudged(reading, stream, checker->identifies);
+	else if (stream_is_stored(stream))
+		binary->content->unchecked_place = binary->place;
+	else
+		binary->data = read_whole(reading->unpacking, stream, &binary->size);
+}
+
+static void read_content(struct reading *reading, struct stream *stream)
 {
 	const struct file_format format = reading->file.format;
 	struct content *content = reading->file.content;
@@ -314,13 +314,13 @@ static void read_content(struct unpacking *unpacking, struct stream *stream,
 	if (stream->error.message)
 		return;
 	if (format.kind == KIND_BINARY)
-		reading->binary = read_whole(unpacking, stream, &reading->binary_size);
+		read_binary(reading, stream);
 	else if (format.kind == KIND_UNSUPPORTED)
 		content_mark_unsupported(content, format.name);
 	else if (format.kind != KIND_TEXT)
-		read_nested(unpacking, stream, reading);
+		read_nested(reading, stream);
 	else if (stream->size && stream->size <= LARGEST_TEXT)
-		keep_text(stream, content, &unpacking->text_bytes, MOST_TEXT);
+		keep_text(stream, content, &reading->unpacking->text_bytes, MOST_TEXT);
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -329,12 +329,11 @@ void unpack(struct pool *pool, struct stream *stream, struct packed_file file)
 {
 	struct unpacking unpacking = {
 		.pool = pool,
-		.most_bytes = file.size ? UNPACKED_ALLOWANCE + file.size * UNPACKED_RATIO
-					: UNPACKED_FROM_PIPE,
+		.most_bytes = stream->size ? UNPACKED_ALLOWANCE + stream->size * UNPACKED_RATIO
+					   : UNPACKED_FROM_PIPE,
 	};
 
-	read_to_end(&unpacking, stream,
-		    &(struct reading){ .file = file, .must_be_known = file.is_named }, false);
+	read_to_end(&(struct reading){ .unpacking = &unpacking, .file = file }, stream, false);
 	if (unpacking.refusal.message)
 		strlist_take(&file.content->errors, unpacking.refusal.message);
 }
