@@ -121,6 +121,11 @@ struct decoder {
 /* How many bytes of filler `code` starts with. */
 size_t decoder_skip_padding(const struct decoder *decoder, struct bytes code);
 
+static inline bool decoder_is_aligned(const struct decoder *decoder, uint64_t address)
+{
+	return (address & (decoder->alignment - 1U)) == 0;
+}
+
 static inline uint32_t register_bit(unsigned reg)
 {
 	return reg < REGISTER_TEMPORARY ? UINT32_C(1) << reg : 0;

@@ -9,8 +9,8 @@ libshim_sources += files(
   'scan.c',
   'x86_64/decode.c',
   'x86_64/encoding.c',
-  'x86_64/glance.c',
   'x86_64/lengths.c',
+  'x86_64/lookup.c',
   'x86_64/opcodes.c',
   'x86_64/scan.c',
 )

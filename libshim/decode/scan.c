@@ -14,7 +14,9 @@ static unsigned kind_of_effect(const struct decoder *decoder, const struct effec
 	const bool from_stack = effect->base == decoder->stack_register;
 
 	if (effect->kind == EFFECT_STORE)
-		return 0;
+		return effect->reg == decoder->frame_register ? EVENT_SAVE : 0;
+	if (effect->reg == REGISTER_TEMPORARY && effect->base == decoder->frame_register)
+		return effect->offset == 0 || effect->offset == 8 ? EVENT_SAVE : 0;
 	if (effect->reg == decoder->frame_register) {
 		if (from_stack && effect->kind == EFFECT_LOAD)
 			return EVENT_RESTORE;
@@ -51,8 +53,11 @@ static unsigned kind_of(const struct decoder *decoder, const struct instruction 
 	if (!(kind & EVENTS_CALLING) &&
 	    (instruction->scrambled & register_bit(decoder->link_register)))
 		kind |= EVENT_STACK;
-	for (unsigned i = 0; i < instruction->effect_count; i++)
-		kind |= kind_of_effect(decoder, &instruction->effects[i]);
+	for (unsigned i = 0; i < instruction->effect_count; i++) {
+		const unsigned more = kind_of_effect(decoder, &instruction->effects[i]);
+
+		kind |= more & kind & EVENT_RESTORE ? EVENT_OTHER : more;
+	}
 	return kind;
 }
 

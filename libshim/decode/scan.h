@@ -1,5 +1,5 @@
 /*
- * Most instructions neither change the flow nor write the stack, frame or link register. A scan
+ * Most instructions neither change the flow nor concern the stack, frame or link register. A scan
  * reads code in a straight line, passes over those as fast as it can, and lists the rest as events.
  */
 #pragma once
@@ -20,10 +20,11 @@ enum event_kind {
 	EVENT_STACK = 1 << 7,    /* moves the stack pointer, or writes the link register */
 	EVENT_FRAME = 1 << 8,    /* points the frame register into the stack */
 	EVENT_RESTORE = 1 << 9,  /* loads the frame register from the stack */
-	EVENT_OTHER = 1 << 10,   /* any other write of either, or a call with another link */
-	EVENT_LITERAL = 1 << 11, /* reads data at its target */
-	EVENT_UNUSUAL = 1 << 12,
-	EVENT_INVALID = 1 << 13,
+	EVENT_SAVE = 1 << 10,    /* stores the frame register, or pushes its record */
+	EVENT_OTHER = 1 << 11,   /* any other write of it or of sp, or a call with another link */
+	EVENT_LITERAL = 1 << 12, /* reads data at its target */
+	EVENT_UNUSUAL = 1 << 13,
+	EVENT_INVALID = 1 << 14,
 
 	EVENTS_DIRECT = EVENT_BRANCH | EVENT_JUMP | EVENT_CALL | EVENT_LITERAL, /* have a target */
 	EVENTS_CALLING = EVENT_CALL | EVENT_INDIRECT_CALL,
@@ -58,7 +59,7 @@ enum {
 	PLACE_START = 1,
 	/* With PLACE_START. The rest of that instruction is one too, as a jump past a lock sees it.
 	 */
-	PLACE_PREFIX = 1 << 7,
+	PLACE_PREFIX = 2,
 };
 
 void scan_start(struct scan *scan, const struct decoder *decoder,
@@ -93,4 +94,12 @@ static inline unsigned scan_place_shift(const struct scan *scan)
 static inline uint8_t *scan_place(const struct scan *scan, uint64_t offset)
 {
 	return &scan->places.items[offset >> scan_place_shift(scan)];
+}
+
+/* With all its prefixes. The scan must have passed `offset`. */
+static inline bool scan_starts_instruction(const struct scan *scan, uint32_t offset)
+{
+	return decoder_is_aligned(scan->decoder, offset) &&
+	       (*scan_place(scan, offset) & PLACE_START) &&
+	       !(offset != 0 && (*scan_place(scan, offset - 1) & PLACE_PREFIX));
 }

@@ -12,6 +12,7 @@
 enum {
 	NEAR = 4096,
 	NEAR_COUNT = 16384,
+	PREFETCH_DISTANCE = 8,
 	/* Data that decodes as this many bytes of believable code is too rare to matter. */
 	BELIEVABLE_SIZE = 64,
 };
@@ -73,6 +74,12 @@ static void find_gaps(struct finder *finder)
 
 			if (function->address >= code_range_end(range))
 				break;
+			/* The filler before each is a cache miss, and they are known well ahead. */
+			if (next + PREFETCH_DISTANCE < program->list.functions.count)
+				__builtin_prefetch(
+					code_map_bytes(&program->code,
+						       function[PREFETCH_DISTANCE].address - 1)
+						.data);
 			add_gap(finder, start, function->address);
 			start = function_end(function);
 		}
@@ -157,7 +164,7 @@ static void take_calls(struct finder *finder, bool is_code, uint64_t end)
 		const uint64_t target = finder->sweeper.calls.items[i];
 		const struct code_range *range = code_map_find(&program->code, target);
 
-		if (range && target % program->decoder->alignment == 0)
+		if (range && decoder_is_aligned(program->decoder, target))
 			finder->called[bit_of(range, target) / 64] |= UINT64_C(1)
 								      << bit_of(range, target) % 64;
 	}
@@ -244,7 +251,7 @@ static bool is_type_hash(const struct program *program, const struct function *f
 /* Zig's own linker never clears the room after a function, nor BOLT the code that it has moved. */
 static bool may_be_stale(const struct program *program, uint64_t address)
 {
-	return program->unwind.has_spare_room ||
+	return program->unwind.is_by_zig ||
 	       text_equal(code_map_find(&program->code, address)->section_name, ".bolt.org.text");
 }
 

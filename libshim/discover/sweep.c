@@ -177,7 +177,7 @@ static void pass_plain_events(struct sweeper *sweeper, struct extent *extent)
 		const struct event *event = &scan->events.items[next];
 		const uint64_t target = event->target & -(uint64_t)(event->kind & EVENT_BRANCH);
 
-		if ((event->kind & ~(EVENT_BRANCH | EVENT_STACK | EVENT_RESTORE)) ||
+		if ((event->kind & ~(EVENT_BRANCH | EVENT_STACK | EVENT_RESTORE | EVENT_SAVE)) ||
 		    event_end(event) > limit || target >= limit)
 			break;
 		furthest = target > furthest ? target : furthest;
@@ -199,7 +199,9 @@ static bool may_be_block(struct sweeper *sweeper, uint64_t end, uint64_t next)
 		return false;
 
 	const struct event *first = peek(sweeper);
-	if (!first || first->kind != EVENT_STACK)
+	for (; first && first->kind == EVENT_SAVE; first = peek(sweeper))
+		sweeper->next_event++;
+	if (!first || (first->kind & ~EVENT_SAVE) != EVENT_STACK)
 		return true;
 
 	const struct instruction instruction =
@@ -214,8 +216,10 @@ static bool has_prologue_ahead(const struct sweeper *sweeper)
 	bool moves_stack = false;
 
 	for (size_t i = sweeper->next_event; i < scan->events.count; i++) {
-		const unsigned kind = scan->events.items[i].kind;
+		const unsigned kind = scan->events.items[i].kind & ~(unsigned)EVENT_SAVE;
 
+		if (kind == 0)
+			continue;
 		/* The second is a call to one of RISC-V's helpers that save registers. */
 		if (kind != EVENT_STACK && kind != (EVENT_CALL | EVENT_OTHER))
 			return kind == EVENT_FRAME && moves_stack;

@@ -207,6 +207,7 @@ bool tables_list_functions(struct program *program, struct error *error)
 		return false;
 	for (uint32_t i = 0; program->decoder && i < program->unwind.cies.count; i++)
 		entry_cies[i] = describes_entry(program, i);
+	ARRAY_RESERVE(&list->functions, program->unwind.fdes.count + list->labels.count);
 	for (size_t i = 0; i < code->ranges.count; i++)
 		merge_range(&merge, &code->ranges.items[i],
 			    linker_section_flag(program->image, &code->ranges.items[i]));

@@ -84,7 +84,7 @@ static bool add_cie(struct eh_frame *table, const Dwarf_CIE *entry, uint64_t off
 	}
 	/* Zig fills the room that it keeps for later with a CIE of no-ops, which names no column.
 	 */
-	table->has_spare_room |= cie.return_column == 0;
+	table->is_by_zig |= cie.return_column == 0;
 	while (cie.instructions.size > LONGEST_CIE_PROGRAM &&
 	       cie.instructions.data[cie.instructions.size - 1] == DW_CFA_nop)
 		cie.instructions.size--;

@@ -28,7 +28,7 @@ struct eh_frame {
 	ARRAY_OF(struct cie) cies;
 	ARRAY_OF(struct fde) fdes; /* sorted */
 	uint8_t *relocated;        /* an object's table, which the lists point into */
-	bool has_spare_room;       /* as Zig's own linker leaves it, here and in the code */
+	bool is_by_zig;            /* by its own back end, and not through LLVM */
 };
 
 /* An image without unwind tables gives an empty index. */

@@ -4,7 +4,7 @@
 
 #include "base/sorted.h"
 #include "unwind/frameless.h"
-#include "verify/judge.h"
+#include "verify/analysis.h"
 
 enum {
 	/* No stub of the PLT moves the stack pointer across such a boundary, but for the first. */
@@ -186,7 +186,7 @@ static void trace_function(struct layouts *layouts)
 	struct trace trace = { .last = TRACE_NO_STEP };
 	AUTO(walk_clear) struct walk walk = { .trace = &trace };
 	const struct judgement judgement =
-		judge_function(&walk, program, function, (struct side_entries){ 0 });
+		analyse_function(&walk, program, function, (struct side_entries){ 0 });
 
 	layouts->is_traced = true;
 	/* Go's assembly is excused, but is as frameless as any. */
@@ -208,13 +208,9 @@ static void trace_function(struct layouts *layouts)
 
 static struct instruction instruction_at(const struct layouts *layouts, uint64_t address)
 {
-	const struct bytes code = bytes_from(program_code_of(layouts->program, layouts->function),
-					     address - layouts->function->address);
-	struct instruction instruction = { .flow = FLOW_INVALID };
+	const struct subject subject = subject_of(layouts->program, layouts->function);
 
-	if (code.size != 0)
-		layouts->program->decoder->decode(code, &instruction);
-	return instruction;
+	return subject_decode(&subject, address - layouts->function->address);
 }
 
 /* The address may lie inside a step: on RISC-V, the two halves of a far call are one. */

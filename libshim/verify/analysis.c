@@ -1,174 +1,208 @@
 #include "verify/analysis.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/sorted.h"
-#include "base/workers.h"
-#include "discover/discover.h"
+#include "verify/exempt.h"
+#include "verify/flow.h"
+#include "verify/hints.h"
+#include "verify/lookahead.h"
+#include "verify/rows.h"
 
-enum {
-	FUNCTIONS_PER_BATCH = 64,
-	CODE_PER_THREAD = 1 << 17,
-	/* Pieces that pass a frame along a longer chain than this are unknown. */
-	MOST_ROUNDS = 16,
-};
-
-struct job {
-	struct analysis *analysis;
-	struct walk *walks; /* one for each worker */
-	atomic_size_t next_function;
-};
-
-static void judge_batches(void *context, unsigned worker)
+static void reset(struct walk *walk)
 {
-	struct job *job = context;
-	const struct program *program = &job->analysis->program;
-	const size_t count = program->list.functions.count;
-	struct judgement *judgements = job->analysis->judgements;
-	/* Side by side in the job, two threads' walks would fight for a cache line. */
-	struct walk walk = { 0 };
-
-	for (size_t first;
-	     (first = atomic_fetch_add(&job->next_function, FUNCTIONS_PER_BATCH)) < count;) {
-		for (size_t i = first; i < count && i < first + FUNCTIONS_PER_BATCH; i++)
-			judgements[i] =
-				judge_function(&walk, program, &program->list.functions.items[i],
-					       (struct side_entries){ 0 });
+	lookahead_reset(walk);
+	walk->after_jumps.count = walk->after_calls.count = walk->deferred_calls.count = 0;
+	memset(&walk->progress, 0, offsetof(struct progress, body));
+	walk->rows_have_frame = rows_may_have_frame(&walk->subject);
+	if (walk->trace) {
+		walk->trace->steps.count = 0;
+		walk->trace->last = TRACE_NO_STEP;
 	}
-	job->walks[worker] = walk;
 }
 
-struct side_entries analysis_entries_into(const struct analysis *analysis,
-					  const struct function *function)
+static void start_path(struct walk *walk, uint32_t offset, struct state state)
 {
-	const size_t first = COUNT_BELOW(&analysis->entries, function->address);
-	const size_t count = COUNT_BELOW(&analysis->entries, function_end(function)) - first;
-
-	return (struct side_entries){ count ? analysis->entries.items + first : NULL, count };
+	flow_start(walk, (struct path){ offset, state, TRACE_NO_STEP, false });
 }
 
-/* A total order, so that verdicts do not depend on which thread found an entry first. */
-static int compare_entries(const void *a, const void *b)
+static void cover_declared_data(struct walk *walk)
 {
-	const struct side_entry *left = a;
-	const struct side_entry *right = b;
+	const struct function_list *list = &walk->subject.program->list;
+	const struct function *function = walk->subject.function;
 
-	if (left->address != right->address)
-		return left->address < right->address ? -1 : 1;
-	return memcmp(&left->state, &right->state, sizeof(left->state));
+	for (size_t i = COUNT_BELOW(&list->data, function->address);
+	     i < list->data.count && list->data.items[i].address < function_end(function); i++)
+		visits_cover(&walk->visits, list->data.items[i].address - function->address,
+			     list->data.items[i].end - function->address);
 }
 
-static bool same_entry(const struct side_entry *a, const struct side_entry *b)
+/* Code is not at fault for a jump that it does not expect, or that is only a guess. */
+static bool is_expected(struct walk *walk, uint32_t offset, const struct state *state)
 {
-	return compare_entries(a, b) == 0;
+	const enum rank rank = lookahead_rank(walk, offset, state);
+
+	if (state->trust < TRUST_HINTED)
+		return rank != RANK_MISFITS;
+	if (state->trust == TRUST_BLIND)
+		return rank >= RANK_UNDECIDED && !function_starts_at_entry(walk->subject.function);
+	/* Nor does a guess excuse code that starts as a function does, and then breaks the rule. */
+	return rank >= RANK_UNDECIDED && !hints_is_frameless_function(walk, offset);
 }
 
-static bool is_known(const struct analysis *analysis, size_t known_count,
-		     const struct side_entry *entry)
+static void start_paths(struct walk *walk, struct side_entries entries)
 {
-	const struct side_entry *known = analysis->entries.items;
+	const uint32_t callable = FUNCTION_GLOBAL | FUNCTION_SIZED;
+	bool continues_another = false;
 
-	for (size_t i = sorted_count_below(known, known_count, sizeof(*known), entry->address);
-	     i < known_count && known[i].address == entry->address; i++) {
-		if (same_entry(&known[i], entry))
-			return true;
-	}
-	return false;
-}
+	for (size_t i = 0; i < entries.count; i++) {
+		const struct side_entry *entry = &entries.items[i];
+		const uint32_t offset = subject_offset(&walk->subject, entry->address);
 
-/* Moves the walk's exits that are news into the entries, and flags the functions they go to. */
-static bool take_exits(struct analysis *analysis, struct walk *walk, bool *stale)
-{
-	const struct function_list *list = &analysis->program.list;
-	const size_t known_count = analysis->entries.count;
-
-	if (walk->exits.count != 0)
-		qsort(walk->exits.items, walk->exits.count, sizeof(struct side_entry),
-		      compare_entries);
-	for (size_t i = 0; i < walk->exits.count; i++) {
-		const struct side_entry *entry = &walk->exits.items[i];
-
-		if ((i > 0 && same_entry(entry - 1, entry)) ||
-		    is_known(analysis, known_count, entry))
+		if (!is_expected(walk, offset, &entry->state))
 			continue;
-		ARRAY_PUSH(&analysis->entries, *entry);
-		stale[function_list_find(list, entry->address) - list->functions.items] = true;
+		continues_another |= offset == 0 && !state_is_untouched(&entry->state);
+		start_path(walk, offset, entry->state);
 	}
-	walk->exits.count = 0;
-	SORT_BY_ADDRESS(&analysis->entries);
-	return analysis->entries.count != known_count;
+
+	/* Other files may call it all the same. And an epilogue that others share is to be shown
+	 * so. */
+	const struct state entry = subject_entry_state(&walk->subject);
+	if (rows_start_at_entry(&walk->subject, &walk->rows) &&
+	    (!continues_another || (walk->subject.function->flags & callable) == callable ||
+	     lookahead_rank(walk, 0, &entry) == RANK_UNLIKELY))
+		start_path(walk, 0, entry);
 }
 
-static void judge_side_entries(struct analysis *analysis, struct walk *walk)
+/*
+ * Zig keeps the addresses of a switch's cases after its x86 code. Gives the distance past the one
+ * at `offset`, or 0. Their zero bytes are unusual instructions, which the filter declines.
+ */
+static size_t table_entry_length(const struct subject *subject, size_t offset)
 {
-	const struct program *program = &analysis->program;
-	AUTO_FREE bool *stale = memory_new(program->list.functions.count, sizeof(*stale));
+	const struct relocations *relocations = &subject->program->relocations;
+	const uint64_t address = subject->function->address + offset;
+	const size_t zeros = -address % sizeof(uint64_t);
+	const struct bytes bytes = bytes_slice(subject->code, offset, zeros + sizeof(uint64_t));
 
-	for (unsigned round = 0; take_exits(analysis, walk, stale); round++) {
-		for (size_t i = 0; i < program->list.functions.count; i++) {
-			const struct function *function = &program->list.functions.items[i];
-			struct judgement *judgement = &analysis->judgements[i];
+	if (subject->decoder->alignment != 1 || !bytes.data || zeros > 1 ||
+	    (zeros && bytes.data[0]))
+		return 0;
 
-			if (!stale[i])
-				continue;
-			stale[i] = false;
-			if (round < MOST_ROUNDS)
-				*judgement =
-					judge_function(walk, program, function,
-						       analysis_entries_into(analysis, function));
-			else if (judgement->reason == REASON_NONE)
-				*judgement = judgement_because(REASON_TOO_MANY_STATES);
-		}
+	uint64_t entry = load_u64(bytes.data + zeros);
+	if (subject->program->image->type == ET_REL) {
+		const struct relocation *found = relocations_find(relocations, address + zeros, 1);
+
+		entry = found ? relocations_target(relocations, found).address : ADDRESS_ELSEWHERE;
 	}
+	return subject_holds(subject, entry) ? bytes.size : 0;
 }
 
-bool analysis_run(struct analysis *analysis, const struct image *image, unsigned threads,
-		  struct error *error)
+/* The first instruction at or after `offset` that no path has reached, padding aside. */
+static size_t next_unreached(const struct walk *walk, size_t offset)
 {
-	*analysis = (struct analysis){ 0 };
-	if (!program_load(&analysis->program, image, error))
-		return false;
+	const struct subject *subject = &walk->subject;
 
-	const uint64_t useful = analysis->program.code.total_size / CODE_PER_THREAD;
-	const unsigned workers = workers_choose(useful, threads);
-	AUTO_FREE struct walk *walks = memory_new(workers, sizeof(*walks));
-	struct job job = { .analysis = analysis, .walks = walks };
+	while ((offset = visits_next_uncovered(&walk->visits, offset)) < subject->code.size) {
+		const size_t misalignment =
+			-(subject->function->address + offset) % subject->decoder->alignment;
+		size_t filler = misalignment ? misalignment : table_entry_length(subject, offset);
 
-	analysis->judgements =
-		memory_new(analysis->program.list.functions.count, sizeof(struct judgement));
-	workers_run(workers, judge_batches, &job);
-	for (unsigned worker = 1; worker < workers; worker++) {
-		for (size_t i = 0; i < walks[worker].exits.count; i++)
-			ARRAY_PUSH(&walks[0].exits, walks[worker].exits.items[i]);
-		walk_clear(&walks[worker]);
+		if (filler == 0)
+			filler = subject->decoder->padding(bytes_from(subject->code, offset));
+		if (filler == 0)
+			break;
+		offset += filler;
 	}
-	judge_side_entries(analysis, &walks[0]);
-	walk_clear(&walks[0]);
-	return true;
+	return offset;
 }
 
-void analysis_clear(struct analysis *analysis)
+static void follow_unreached(struct walk *walk, uint32_t offset)
 {
-	program_clear(&analysis->program);
-	free(analysis->judgements);
-	free(analysis->entries.items);
-	*analysis = (struct analysis){ 0 };
+	const struct hint hint = hints_choose(walk, offset);
+
+	if (hint.is_unproven)
+		flow_report(walk, &hint.state,
+			    (struct fault){ .reason = REASON_UNPROVEN_PATH, .at = offset },
+			    TRACE_NO_STEP);
+	start_path(walk, offset, hint.state);
+	flow_follow(walk);
 }
 
-struct finding analysis_finding(const struct analysis *analysis, size_t function_index)
+static void follow_everything(struct walk *walk, struct side_entries entries)
 {
-	const struct function *function = &analysis->program.list.functions.items[function_index];
-	const struct judgement *judgement = &analysis->judgements[function_index];
+	const struct progress *progress = &walk->progress;
 
-	return (struct finding){
-		.name = function->name,
-		.address = function->address,
-		.size = function->size,
-		.at = function->address + judgement->at,
-		.verdict = judgement->verdict,
-		.reason = judgement->reason,
-		.has_frame = judgement->has_frame,
-		.has_fde = function->fde != NULL,
-	};
+	reset(walk);
+	start_paths(walk, entries);
+	flow_follow(walk);
+	if (!progress->has_frame)
+		flow_settle_deferred_calls(walk);
+	cover_declared_data(walk);
+	for (size_t offset = 0; !progress->is_violation &&
+				(offset = next_unreached(walk, offset)) < walk->subject.code.size;
+	     offset++)
+		follow_unreached(walk, (uint32_t)offset);
+	flow_settle_deferred_calls(walk);
+	/* A value that never leaves the function is no restored frame pointer. */
+	if (!progress->is_violation && progress->has_suspect && !progress->suspect_left)
+		flow_report(walk, &progress->suspect_state,
+			    (struct fault){ .reason = REASON_CLOBBERED,
+					    .at = progress->suspect_state.written_at },
+			    progress->suspect_step);
+}
+
+static enum reason conclude(struct walk *walk)
+{
+	const struct progress *progress = &walk->progress;
+
+	if (progress->fault.reason != REASON_NONE) {
+		const enum reason excuse = exempt_by_fault(walk);
+
+		return excuse == REASON_NONE ? progress->fault.reason : excuse;
+	}
+	if (progress->switches_stack)
+		return REASON_CONTEXT_SWITCH;
+	if (progress->is_piece)
+		return REASON_OUTLINED;
+	return progress->starts_thread && !progress->has_frame ? REASON_ENTRY_POINT : REASON_NONE;
+}
+
+static struct judgement judgement_because(enum reason reason)
+{
+	return (struct judgement){ .verdict = (uint8_t)reason_verdict(reason),
+				   .reason = (uint8_t)reason };
+}
+
+struct judgement analyse_function(struct walk *walk, const struct program *program,
+				  const struct function *function, struct side_entries entries)
+{
+	const enum reason known = exempt_by_kind(program, function);
+
+	/* One that is too short for any instruction only marks a place. */
+	if (known != REASON_NONE || function->size < program->decoder->alignment)
+		return judgement_because(known);
+
+	walk->subject = subject_of(program, function);
+	follow_everything(walk, entries);
+
+	struct judgement judgement = judgement_because(conclude(walk));
+	judgement.has_frame = walk->progress.has_frame;
+	if (judgement.reason == REASON_NONE && judgement.has_frame)
+		judgement.verdict = VERDICT_FRAMED;
+	else if (judgement.reason == walk->progress.fault.reason)
+		judgement.at = walk->progress.fault.at;
+	return judgement;
+}
+
+void walk_clear(struct walk *walk)
+{
+	visits_clear(&walk->visits);
+	free(walk->after_jumps.items);
+	free(walk->after_calls.items);
+	free(walk->deferred_calls.items);
+	free(walk->exits.items);
+	scan_clear(&walk->scan);
+	unwind_rows_clear(&walk->rows);
+	memset(walk, 0, sizeof(*walk));
 }

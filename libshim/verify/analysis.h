@@ -1,19 +1,10 @@
-/* The verdicts on all functions of a program: each alone, then those that others jump into. */
+/* The analysis: it follows every path through one function, and gives its verdict. */
 #pragma once
 
-#include "verify/finding.h"
-#include "verify/judge.h"
+#include "verify/walk.h"
 
-struct analysis {
-	struct program program;
-	struct judgement *judgements;        /* one for each function */
-	ARRAY_OF(struct side_entry) entries; /* sorted */
-};
+/* `entries` are the known ways into the function from others. Its own add to `walk->exits`. */
+struct judgement analyse_function(struct walk *walk, const struct program *program,
+				  const struct function *function, struct side_entries entries);
 
-bool analysis_run(struct analysis *analysis, const struct image *image, unsigned threads,
-		  struct error *error);
-void analysis_clear(struct analysis *analysis);
-
-struct side_entries analysis_entries_into(const struct analysis *analysis,
-					  const struct function *function);
-struct finding analysis_finding(const struct analysis *analysis, size_t function_index);
+void walk_clear(struct walk *walk);

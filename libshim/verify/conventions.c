@@ -10,12 +10,6 @@ enum {
 	MOST_SAVED_REGISTERS = 12,
 };
 
-static const char *callee_name(const struct subject *subject, struct call call)
-{
-	return program_callee_name(subject->program, call.instruction,
-				   subject->function->address + call.offset);
-}
-
 /* It may be in another file, but its name says that it saves ra and `count` registers from s0 up.
  */
 static bool apply_save_helper(const struct subject *subject, struct state *state, const char *name)
@@ -43,7 +37,7 @@ static struct fault apply_helper(const struct subject *subject, struct state *st
 	uint64_t address = call.target;
 
 	if ((!callee || (callee->flags & FUNCTION_PLT)) &&
-	    apply_save_helper(subject, state, callee_name(subject, call)))
+	    apply_save_helper(subject, state, subject_callee(subject, call.offset)))
 		return fault;
 	for (unsigned count = 0; count < LONGEST_HELPER && fault.reason == REASON_NONE; count++) {
 		const struct instruction instruction = program_decode(program, address);
@@ -82,7 +76,7 @@ static bool calls_go_helper(const struct subject *subject, const struct state *s
 {
 	if (state->frame != FRAME_LENT)
 		return state_is_untouched(state) &&
-		       text_starts_with(callee_name(subject, call), "runtime.morestack");
+		       text_starts_with(subject_callee(subject, call.offset), "runtime.morestack");
 
 	const struct function *callee = function_list_find(&subject->program->list, call.target);
 	return callee && (callee->flags & FUNCTION_GO_LIBRARY_ASSEMBLY);
@@ -105,7 +99,7 @@ static bool calls_profiler(const struct subject *subject, const struct state *st
 	if (!state_is_untouched(state) && convention != CALL_AFTER_SAVING_CHAIN)
 		return false;
 	return convention == CALL_FAR_PROFILER ||
-	       text_equal(callee_name(subject, call), "__fentry__");
+	       text_equal(subject_callee(subject, call.offset), "__fentry__");
 }
 
 struct excuse conventions_excuse(const struct subject *subject, struct state *state,
@@ -127,10 +121,11 @@ struct excuse conventions_excuse(const struct subject *subject, struct state *st
 		return (struct excuse){ .holds = state->frame == FRAME_COMPLETE };
 	if (state->go)
 		return (struct excuse){ .holds = calls_go_helper(subject, state, call),
-					.keeps_link = true };
+					.keeps_only_link = true };
 	if (convention == CALL_SPLIT_STACK && state_is_untouched(state))
 		return (struct excuse){ .holds = true, .skipped = 1 };
 	if (decoder->link_register != REGISTER_NONE)
-		return (struct excuse){ .holds = is_preserving_helper(callee_name(subject, call)) };
+		return (struct excuse){ .holds = is_preserving_helper(
+						subject_callee(subject, call.offset)) };
 	return (struct excuse){ .holds = calls_profiler(subject, state, call, convention) };
 }

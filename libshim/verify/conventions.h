@@ -11,9 +11,9 @@ struct call {
 
 struct excuse {
 	bool holds;
-	bool keeps_link;    /* it puts the link register back */
-	uint8_t skipped;    /* bytes after the call that the helper returns past */
-	struct fault fault; /* in what the helper does for its caller */
+	bool keeps_only_link; /* it puts the link register back, and no other */
+	uint8_t skipped;      /* bytes after the call that the helper returns past */
+	struct fault fault;   /* in what the helper does for its caller */
 };
 
 /* Whether the call is one of those. If so, applies what the helper does to the state. */

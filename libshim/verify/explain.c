@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "verify/analysis.h"
+
 static uint32_t previous_step(const struct trace *trace, uint32_t index)
 {
 	return trace->steps.items[index].previous;
@@ -30,32 +32,27 @@ static uint32_t first_step_in_frame(const struct trace *trace)
 static struct explained_step describe(const struct subject *subject,
 				      const struct trace_step *traced)
 {
-	const struct bytes code = bytes_from(subject->code, traced->offset);
 	struct explained_step step = { .address = subject->function->address + traced->offset,
+				       .instruction = subject_decode(subject, traced->offset),
 				       .callee = "",
 				       .before = traced->before };
 
-	subject->decoder->decode(code, &step.instruction);
-	step.bytes = bytes_slice(code, 0, step.instruction.length);
+	step.bytes = bytes_slice(subject->code, traced->offset, step.instruction.length);
 	step.target = program_target(subject->program, &step.instruction, step.address);
 	if (step.instruction.flow == FLOW_CALL || step.instruction.flow == FLOW_INDIRECT_CALL)
-		step.callee =
-			program_callee_name(subject->program, &step.instruction, step.address);
+		step.callee = subject_callee(subject, traced->offset);
 	return step;
 }
 
-struct explanation explain_function(const struct analysis *analysis,
+struct explanation explain_function(const struct verifier *verifier,
 				    const struct function *function)
 {
-	const struct program *program = &analysis->program;
-	struct explanation explanation = {
-		.finding = analysis_finding(analysis,
-					    (size_t)(function - program->list.functions.items))
-	};
+	const struct program *program = &verifier->program;
 	struct trace trace = { .last = TRACE_NO_STEP };
 	AUTO(walk_clear) struct walk walk = { .trace = &trace };
-	const struct judgement judgement =
-		judge_function(&walk, program, function, analysis_entries_into(analysis, function));
+	const struct judgement judgement = analyse_function(
+		&walk, program, function, verifier_entries_into(verifier, function));
+	struct explanation explanation = { .finding = finding_of(function, judgement) };
 	const uint32_t last = judgement.verdict == VERDICT_FRAMED ? first_step_in_frame(&trace)
 			      : judgement.verdict == VERDICT_EXEMPT
 				      ? TRACE_NO_STEP

@@ -1,7 +1,8 @@
-/* The path that leads to a function's verdict. */
+/* The analysis of one function once more, with the path that leads to its verdict. */
 #pragma once
 
-#include "verify/analysis.h"
+#include "verify/state.h"
+#include "verify/verify.h"
 
 struct explained_step {
 	uint64_t address;
@@ -21,5 +22,5 @@ struct explanation {
 	ARRAY_OF(struct explained_step) steps;
 };
 
-struct explanation explain_function(const struct analysis *analysis,
+struct explanation explain_function(const struct verifier *verifier,
 				    const struct function *function);

@@ -2,7 +2,7 @@
 
 #include "verify/lookahead.h"
 #include "verify/proof.h"
-#include "verify/unwound.h"
+#include "verify/rows.h"
 
 /* A path as it is followed. */
 struct run {
@@ -90,7 +90,8 @@ static void take_exit(const struct run *run, uint64_t target, bool is_conditiona
 	if (is_conditional && goes_to_end)
 		entry.state.trust = TRUST_HINTED;
 	if (!state_is_suspect(&run->state) &&
-	    exits_is_side_entry(&run->walk->subject, target, !state_is_untouched(&entry.state)))
+	    subject_makes_side_entry(&run->walk->subject, target,
+				     !state_is_untouched(&entry.state)))
 		ARRAY_PUSH(&run->walk->exits, entry);
 }
 
@@ -116,6 +117,7 @@ static void take_indirect_jump(const struct run *run, const struct step *step)
 /*
  * gcc ends a block that cannot be reached with nothing, so it seems to run into the next. The
  * unwind rows show that: between the two, a whole frame comes or goes with no instruction to do it.
+ * Rows can be wrong, so the next block must also show that it does not suit the state.
  */
 static bool is_dead_end(const struct run *run, const struct step *step, uint32_t next)
 {
@@ -131,12 +133,15 @@ static bool is_dead_end(const struct run *run, const struct step *step, uint32_t
 		       next < subject->code.size &&
 		       (visits_frames(&run->walk->visits, next) & 1U << FRAME_NONE);
 	if (!(framed || (run->walk->rows_have_frame && state_is_untouched(&run->state))) ||
-	    unwound_row(subject, rows, next) == unwound_row(subject, rows, run->offset) ||
-	    !unwound_state(subject, rows, run->offset, &here) ||
-	    !unwound_state(subject, rows, next, &there))
+	    rows_find(subject, rows, next) == rows_find(subject, rows, run->offset) ||
+	    !rows_state(subject, rows, run->offset, &here) ||
+	    !rows_state(subject, rows, next, &there))
 		return false;
-	return framed ? here.frame == FRAME_COMPLETE && state_is_untouched(&there)
-		      : state_is_untouched(&here) && there.frame == FRAME_COMPLETE;
+
+	const bool frame_changes =
+		framed ? here.frame == FRAME_COMPLETE && state_is_untouched(&there)
+		       : state_is_untouched(&here) && there.frame == FRAME_COMPLETE;
+	return frame_changes && lookahead_rank(run->walk, next, &run->state) < RANK_UNDECIDED;
 }
 
 static void take_jump(struct run *run, const struct step *step, uint32_t target)
@@ -174,27 +179,27 @@ static void take_fault(const struct run *run, struct fault fault)
 {
 	if (!run->walk->subject.function->fde && state_is_untouched(&run->state) &&
 	    fault.reason == REASON_CALL_WITHOUT_FRAME)
-		ARRAY_PUSH(&run->walk->doubts,
-			   (struct doubt){ { fault.at, run->state, run->trace_step, false },
-					   run->block });
+		ARRAY_PUSH(&run->walk->deferred_calls,
+			   (struct deferred_call){ { fault.at, run->state, run->trace_step, false },
+						   run->block });
 	else
 		flow_report(run->walk, &run->state, fault, run->trace_step);
 }
 
-void flow_settle_doubts(struct walk *walk)
+void flow_settle_deferred_calls(struct walk *walk)
 {
 	const unsigned framed = 1U << FRAME_COMPLETE;
 
-	for (size_t i = 0; i < walk->doubts.count && !walk->progress.is_violation; i++) {
-		const struct doubt *doubt = &walk->doubts.items[i];
-		const bool ran_on = (visits_frames(&walk->visits, doubt->path.offset) & framed) &&
-				    !(visits_frames(&walk->visits, doubt->block) & framed);
+	for (size_t i = 0; i < walk->deferred_calls.count && !walk->progress.is_violation; i++) {
+		const struct deferred_call *call = &walk->deferred_calls.items[i];
+		const bool ran_on = (visits_frames(&walk->visits, call->path.offset) & framed) &&
+				    !(visits_frames(&walk->visits, call->block) & framed);
 
-		flow_report(walk, &doubt->path.state,
+		flow_report(walk, &call->path.state,
 			    (struct fault){ .reason = ran_on ? REASON_UNPROVEN_PATH
 							     : REASON_CALL_WITHOUT_FRAME,
-					    .at = doubt->path.offset },
-			    doubt->path.trace_step);
+					    .at = call->path.offset },
+			    call->path.trace_step);
 	}
 }
 
@@ -327,12 +332,12 @@ static void follow(struct walk *walk, const struct path *path)
 	visits_cover(&walk->visits, run.start, run.offset);
 }
 
-/* Whether the code after a call is something else than that call's continuation. */
-static bool is_doubtful(struct walk *walk, const struct path *after_call)
+/* The code after such a call is something else than its continuation. */
+static bool seems_not_to_return(struct walk *walk, const struct path *after_call)
 {
 	const enum rank rank = lookahead_rank(walk, after_call->offset, &after_call->state);
 
-	return rank == RANK_MISFITS || rank == RANK_DOUBTFUL;
+	return rank == RANK_MISFITS || rank == RANK_UNLIKELY;
 }
 
 void flow_follow(struct walk *walk)
@@ -345,8 +350,8 @@ void flow_follow(struct walk *walk)
 			break;
 
 		const struct path path = paths->items[--paths->count];
-		if (paths == &walk->after_calls && is_doubtful(walk, &path))
-			visits_set_doubted(&walk->visits, path.offset, &path.state);
+		if (paths == &walk->after_calls && seems_not_to_return(walk, &path))
+			visits_set_cut_short(&walk->visits, path.offset, &path.state);
 		else
 			follow(walk, &path);
 	}

@@ -9,7 +9,7 @@ void flow_start(struct walk *walk, struct path path);
 void flow_follow(struct walk *walk);
 
 /* Reports what had to wait until all paths were known. */
-void flow_settle_doubts(struct walk *walk);
+void flow_settle_deferred_calls(struct walk *walk);
 
 /* Records a fault on a path in `state`: as a violation only if the path proves it. */
 void flow_report(struct walk *walk, const struct state *state, struct fault fault,

@@ -1,7 +1,7 @@
 #include "verify/hints.h"
 
 #include "verify/lookahead.h"
-#include "verify/unwound.h"
+#include "verify/rows.h"
 
 struct choice {
 	struct walk *walk;
@@ -76,6 +76,40 @@ static bool may_hold_foreign_cases(const struct walk *walk)
 							   : !(function->flags & FUNCTION_SIZED));
 }
 
+static struct state blind_entry_state(const struct subject *subject)
+{
+	struct state state = subject_entry_state(subject);
+
+	state.trust = TRUST_BLIND;
+	return state;
+}
+
+bool hints_is_frameless_function(struct walk *walk, uint32_t offset)
+{
+	const struct state state = blind_entry_state(&walk->subject);
+
+	return lookahead_rank(walk, offset, &state) == RANK_VIOLATES;
+}
+
+/* Its first event makes room on the stack, which a block of the function has already. */
+static bool is_second_entry(struct walk *walk, uint32_t start)
+{
+	const struct subject *subject = &walk->subject;
+	const struct decoder *decoder = subject->decoder;
+	const uint32_t watched = register_bit(decoder->stack_register) |
+				 register_bit(decoder->frame_register) |
+				 register_bit(decoder->link_register);
+	struct instruction first = subject_decode(subject, start);
+
+	for (uint32_t offset = start;
+	     first.flow == FLOW_NEXT && !(instruction_writes(&first) & watched);
+	     first = subject_decode(subject, offset))
+		offset += first.length;
+	return instruction_grows_stack(decoder, &first) &&
+	       function_starts_at_entry(subject->function) &&
+	       hints_is_frameless_function(walk, start);
+}
+
 struct hint hints_choose(struct walk *walk, uint32_t offset)
 {
 	const struct function *function = walk->subject.function;
@@ -83,18 +117,23 @@ struct hint hints_choose(struct walk *walk, uint32_t offset)
 	const bool is_sized = function->flags & FUNCTION_SIZED;
 	const bool switches_in_frame = jumps_with_frame(progress, FRAME_COMPLETE);
 	struct choice choice = { .walk = walk, .offset = offset };
-	struct state unwound;
-	const bool has_row = unwound_state(&walk->subject, &walk->rows, offset, &unwound) &&
-			     !is_refuted(progress, &unwound);
+	struct state row;
+	const bool has_row = rows_state(&walk->subject, &walk->rows, offset, &row) &&
+			     !is_refuted(progress, &row);
 
 	if (has_row) {
-		/* The body also knows the stack pointer, which a row with a frame may not. */
-		const bool is_body = unwound.frame == FRAME_COMPLETE && progress->has_body;
-
-		consider(&choice, is_body ? progress->body : unwound, TRUST_HINTED);
+		/*
+		 * The body also knows the stack pointer, which a row with a frame may not. And only
+		 * a jump without a frame gives a reason to prefer a row without one.
+		 */
+		if (progress->has_body &&
+		    (row.frame == FRAME_COMPLETE || !jumps_with_frame(progress, FRAME_NONE)))
+			consider(&choice, progress->body, TRUST_HINTED);
+		if (!progress->has_body || row.frame != FRAME_COMPLETE)
+			consider(&choice, row, TRUST_HINTED);
 		/* The table and a jump agree, and no other jump can lead here. */
 		if (!switches_in_frame && !is_unfit(&choice) &&
-		    jumps_with_frame(progress, unwound.frame))
+		    jumps_with_frame(progress, row.frame))
 			return (struct hint){ choice.state, false };
 	}
 	/* With neither a size nor a name, the code may belong to any other function. */
@@ -105,24 +144,30 @@ struct hint hints_choose(struct walk *walk, uint32_t offset)
 	const bool jump_violates = progress->switches_before_frame && !has_row &&
 				   !switches_in_frame && !is_unfit(&choice) &&
 				   choice.rank <= RANK_VIOLATES;
-	const struct state *after_call = visits_doubted(&walk->visits, offset);
+	const struct state *after_call = visits_cut_short(&walk->visits, offset);
+	const bool pops_missing_frame =
+		choice.rank == RANK_UNLIKELY && choice.state.frame == FRAME_NONE;
 	/* Nothing else leads here, so the call before does return. */
-	if (after_call && is_sized && is_unfit(&choice)) {
+	if (after_call && is_sized && (is_unfit(&choice) || pops_missing_frame)) {
 		struct hint hint = { *after_call, false };
 
 		if (hint.state.trust == TRUST_AFTER_CALL)
 			hint.state.trust = TRUST_CERTAIN;
 		return hint;
 	}
+	/* With neither a switch nor a row to give it a frame, it may be a second entry. */
+	if (is_sized && !switches_in_frame && !(has_row && row.frame == FRAME_COMPLETE) &&
+	    is_second_entry(walk, offset))
+		return (struct hint){ blind_entry_state(&walk->subject), false };
 	if (progress->has_body)
 		consider(&choice, progress->body, has_row ? TRUST_HINTED : TRUST_BLIND);
 	if (!is_sized)
 		consider_other_functions(&choice, switches_in_frame);
 	else if (is_unfit(&choice))
 		consider(&choice, subject_entry_state(&walk->subject), TRUST_BLIND);
-	if (choice.rank <= RANK_DOUBTFUL && choice.rank != RANK_VIOLATES && !has_row &&
+	if (choice.rank <= RANK_UNLIKELY && choice.rank != RANK_VIOLATES && !has_row &&
 	    may_hold_foreign_cases(walk))
-		consider(&choice, unwound_any_frame(&walk->subject), TRUST_BLIND);
+		consider(&choice, state_in_any_frame(&walk->subject), TRUST_BLIND);
 	return (struct hint){ choice.state,
 			      is_sized && jump_violates && choice.rank > RANK_VIOLATES };
 }

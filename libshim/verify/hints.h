@@ -8,7 +8,10 @@
 
 struct hint {
 	struct state state;
-	bool is_doubtful; /* the only jump that could lead there would break the rule */
+	bool is_unproven; /* the only jump that could lead there would break the rule */
 };
+
+/* Whether the code at `offset` starts as a function does, and then breaks the rule. */
+bool hints_is_frameless_function(struct walk *walk, uint32_t offset);
 
 struct hint hints_choose(struct walk *walk, uint32_t offset);

@@ -3,7 +3,8 @@
 #include "verify/proof.h"
 
 enum {
-	MOST_RUNS = 32
+	MOST_RUNS = 32,
+	MOST_PASSES = 16, /* over each function */
 };
 
 /* A straight stretch of code that has been looked at, or will be. */
@@ -40,18 +41,13 @@ static enum rank rank_departure(const struct walk *walk, const struct state *sta
 		return state->frame == FRAME_CLEARED ? RANK_MISFITS : RANK_VIOLATES;
 	if (departure == DEPARTS_AS_PIECE ||
 	    (departure == DEPARTS_TO_OTHER_STACK && !state->had_frame))
-		return RANK_DOUBTFUL;
+		return RANK_UNLIKELY;
 	if (step->kind == STEP_RETURN)
 		return departure == DEPARTS_MID_FRAME && !state->in_subroutine ? RANK_MISFITS
 									       : RANK_FITS;
-	if (step->kind != STEP_EXIT || step->target == function_end(walk->subject.function))
+	if (step->kind != STEP_EXIT || !subject_is_tail_call(&walk->subject, step->target))
 		return RANK_UNDECIDED;
-
-	const struct function *to = function_list_find(&walk->subject.program->list, step->target);
-	if (to && !(to->flags & FUNCTION_PLT) &&
-	    (to->address != step->target || !function_starts_at_entry(to)))
-		return RANK_UNDECIDED;
-	return departure == DEPARTS_MID_FRAME ? RANK_DOUBTFUL : RANK_FITS;
+	return departure == DEPARTS_MID_FRAME ? RANK_UNLIKELY : RANK_FITS;
 }
 
 static enum rank rank_step(const struct walk *walk, const struct state *state,
@@ -109,6 +105,12 @@ static enum rank follow(struct lookahead *ahead, struct run *run)
 		run->end = step.next;
 	}
 	return RANK_UNDECIDED;
+}
+
+void lookahead_reset(struct walk *walk)
+{
+	visits_reset(&walk->visits, walk->subject.code.size);
+	walk->lookahead_steps = MOST_PASSES * (uint64_t)walk->subject.code.size;
 }
 
 enum rank lookahead_rank(struct walk *walk, uint32_t offset, const struct state *state)

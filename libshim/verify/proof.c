@@ -12,7 +12,7 @@ static bool looks_like_code(const struct subject *subject, uint32_t offset)
 
 	for (unsigned count = 0; count < BELIEVABLE_LENGTH && offset < subject->code.size;
 	     count++, offset += instruction.length) {
-		subject->decoder->decode(bytes_from(subject->code, offset), &instruction);
+		instruction = subject_decode(subject, offset);
 		if (instruction.flow == FLOW_INVALID || instruction.unusual)
 			return false;
 		if (instruction.flow == FLOW_NEXT)
@@ -44,7 +44,7 @@ static bool rejoins_another(const struct subject *subject, uint32_t offset)
 	for (unsigned count = 0; count < BELIEVABLE_LENGTH && offset < subject->code.size &&
 				 instruction_may_go_on(&instruction);
 	     count++, offset += instruction.length)
-		subject->decoder->decode(bytes_from(subject->code, offset), &instruction);
+		instruction = subject_decode(subject, offset);
 	if (instruction.flow != FLOW_JUMP)
 		return false;
 

@@ -322,19 +322,20 @@ static void set(struct change *change, const struct effect *effect, struct value
 		struct source source)
 {
 	struct state *state = change->state;
-	/* Inside a frame, only a copy of the frame register can matter later. */
-	const bool follow =
-		state->frame != FRAME_COMPLETE ||
-		(effect->base == change->decoder->frame_register && is_own_frame(state, value));
+	/* Inside a frame, only a copy of the frame register or a push of the record can matter. */
+	const bool from_frame = effect->base == change->decoder->frame_register;
+	const bool in_frame = state->frame == FRAME_COMPLETE;
 
 	if (effect->reg == change->decoder->stack_register)
 		set_stack(state, value, source);
 	else if (effect->reg == change->decoder->frame_register)
 		set_frame(change, value, source);
 	else if (effect->reg == REGISTER_TEMPORARY)
-		change->temporary = value;
+		change->temporary =
+			in_frame && !from_frame && source.kind == LOADED ? unknown : value;
 	else
-		set_copy(state, effect->reg, follow ? value : unknown);
+		set_copy(state, effect->reg,
+			 !in_frame || (from_frame && is_own_frame(state, value)) ? value : unknown);
 }
 
 static struct value combine(struct change *change, const struct effect *effect)
@@ -357,6 +358,19 @@ static struct value shift_left(struct value value, int32_t bits)
 	if (value.tag != VALUE_CONSTANT || bits >= 32)
 		return unknown;
 	return (struct value){ VALUE_CONSTANT, (int32_t)((uint32_t)value.offset << bits) };
+}
+
+static void store(struct change *change, const struct effect *effect, struct value address)
+{
+	struct state *state = change->state;
+
+	/* Inside a frame, only what the filter sees as EVENT_SAVE is followed. */
+	if (state->frame != FRAME_COMPLETE || effect->reg == change->decoder->frame_register ||
+	    effect->reg == REGISTER_TEMPORARY)
+		state_store(state, address, get(change, effect->reg));
+	/* The return address may be saved after the frame register is set. */
+	if (state->frame == FRAME_PARTIAL)
+		state_point_frame(state, change->decoder, state->fp);
 }
 
 static void apply_effect(struct change *change, const struct effect *effect, uint64_t address)
@@ -391,10 +405,7 @@ static void apply_effect(struct change *change, const struct effect *effect, uin
 		set(change, effect, load(state, sum), (struct source){ LOADED, sum });
 		break;
 	case EFFECT_STORE:
-		state_store(state, sum, get(change, effect->reg));
-		/* The return address may be saved after the frame register is set. */
-		if (state->frame == FRAME_PARTIAL)
-			state_point_frame(state, change->decoder, state->fp);
+		store(change, effect, sum);
 		break;
 	}
 }

@@ -15,11 +15,12 @@ static bool take_helper_call(const struct subject *subject, struct state *state,
 {
 	const struct excuse excuse = conventions_excuse(
 		subject, state, (struct call){ &step->instruction, offset, step->target });
+	const uint32_t link = register_bit(step->instruction.link);
 
 	step->fault = excuse.fault;
 	step->next += excuse.skipped;
-	if (excuse.holds && !excuse.keeps_link)
-		state_forget(state, register_bit(step->instruction.link));
+	if (excuse.holds)
+		state_forget(state, excuse.keeps_only_link ? ~link : link);
 	return excuse.holds;
 }
 
@@ -64,13 +65,10 @@ static void retry_with_second_half(const struct subject *subject, struct state *
 {
 	const unsigned frame_register = subject->decoder->frame_register;
 	struct instruction both = step->instruction;
-	struct instruction second;
+	const struct instruction second = subject_decode(subject, step->next);
 
-	if (subject->decoder->alignment == 1 || step->next >= subject->code.size ||
-	    !only_adds_constant(&both))
-		return;
-	subject->decoder->decode(bytes_from(subject->code, step->next), &second);
-	if (!only_adds_constant(&second) || second.effects[0].reg != frame_register ||
+	if (subject->decoder->alignment == 1 || !only_adds_constant(&both) ||
+	    !only_adds_constant(&second) || second.effects[0].reg != frame_register ||
 	    second.effects[0].base != frame_register)
 		return;
 	both.effects[0].offset += second.effects[0].offset;

@@ -36,3 +36,15 @@ static inline struct state subject_entry_state(const struct subject *subject)
 	state_init(&state, subject->decoder, subject->function->flags & FUNCTION_GO);
 	return state;
 }
+
+/* FLOW_INVALID past the end. */
+struct instruction subject_decode(const struct subject *subject, uint64_t offset);
+
+/* The name of what the instruction at `offset` calls; empty if there is none. */
+const char *subject_callee(const struct subject *subject, uint32_t offset);
+
+/* Whether a jump to `target` leads to code that expects the state which a call leaves. */
+bool subject_is_tail_call(const struct subject *subject, uint64_t target);
+
+/* Whether the code at `target` must be judged again, in the state of this jump to it. */
+bool subject_makes_side_entry(const struct subject *subject, uint64_t target, bool mid_frame);

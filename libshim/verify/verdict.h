@@ -39,6 +39,27 @@ enum reason {
 	REASON_TOO_MANY_STATES,
 };
 
+/* The verdict on one function. */
+struct judgement {
+	uint32_t at; /* offset in the function */
+	uint8_t verdict;
+	uint8_t reason;
+	bool has_frame;
+};
+
+/* The same with its place, for those who report it. */
+struct finding {
+	const char *name; /* points into the image; NULL if the function has no symbol */
+	uint64_t address;
+	uint64_t size;
+	uint64_t at; /* the instruction that a violation or an unknown is about */
+	enum verdict verdict;
+	enum reason reason;
+	bool has_fde;
+	bool has_frame;              /* some path through it sets up a frame record */
+	bool is_named_by_debug_file; /* set by whoever attached one */
+};
+
 /* The verdict that a reason belongs to. */
 enum verdict reason_verdict(enum reason reason);
 

@@ -1,12 +1,8 @@
 /* Judges every function of an image. It knows bytes and addresses, and nothing of policy. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "elf/eh_frame.h"
-#include "elf/image.h"
-#include "verify/finding.h"
+#include "discover/program.h"
+#include "verify/verdict.h"
 
 struct verification {
 	size_t counts[VERDICT_COUNT];
@@ -25,3 +21,18 @@ bool verify_image(const struct image *image, struct verify_options options,
 		  struct verification *result, struct error *error);
 
 void verification_clear(struct verification *result);
+
+/* All that was worked out on the way, for those who explain a verdict. */
+struct verifier {
+	struct program program;
+	struct judgement *judgements;        /* one for each function */
+	ARRAY_OF(struct side_entry) entries; /* sorted */
+};
+
+bool verifier_run(struct verifier *verifier, const struct image *image, unsigned threads,
+		  struct error *error);
+void verifier_clear(struct verifier *verifier);
+
+struct side_entries verifier_entries_into(const struct verifier *verifier,
+					  const struct function *function);
+struct finding finding_of(const struct function *function, struct judgement judgement);

@@ -6,7 +6,7 @@ enum {
 	BYTE_COVERED = 1,
 	/* Only with one of these is its entry in `latest` valid. */
 	BYTE_VISITED = 2,
-	BYTE_DOUBTED = 4,
+	BYTE_CUT_SHORT = 4,
 
 	/* These bounds keep the analysis linear. */
 	MOST_DEPTHS = 4,
@@ -135,17 +135,17 @@ unsigned visits_frames(const struct visits *visits, uint32_t offset)
 	return frames;
 }
 
-void visits_set_doubted(struct visits *visits, uint32_t offset, const struct state *state)
+void visits_set_cut_short(struct visits *visits, uint32_t offset, const struct state *state)
 {
 	if (visits->bytes.items[offset] != 0)
 		return;
 	record(visits, offset, state);
-	visits->bytes.items[offset] = BYTE_DOUBTED;
+	visits->bytes.items[offset] = BYTE_CUT_SHORT;
 }
 
-const struct state *visits_doubted(const struct visits *visits, uint32_t offset)
+const struct state *visits_cut_short(const struct visits *visits, uint32_t offset)
 {
-	return visits->bytes.items[offset] == BYTE_DOUBTED
+	return visits->bytes.items[offset] == BYTE_CUT_SHORT
 		       ? &visits->all.items[visits->latest.items[offset]].state
 		       : NULL;
 }

@@ -38,8 +38,8 @@ const struct state *visits_latest(const struct visits *visits, uint32_t offset);
 unsigned visits_frames(const struct visits *visits, uint32_t offset);
 
 /* Keeps the state of a call that seems not to return, for as long as nothing else arrives. */
-void visits_set_doubted(struct visits *visits, uint32_t offset, const struct state *state);
-const struct state *visits_doubted(const struct visits *visits, uint32_t offset);
+void visits_set_cut_short(struct visits *visits, uint32_t offset, const struct state *state);
+const struct state *visits_cut_short(const struct visits *visits, uint32_t offset);
 
 /* Notes that these bytes are accounted for, as instructions or as data. */
 void visits_cover(struct visits *visits, uint64_t start, uint64_t end);

@@ -1,16 +1,26 @@
 /*
  * The working memory for judging one function after another; each thread has its own.
- * flow.c follows paths, hints.c finds states for code that no path reaches, and judge.c
+ * flow.c follows paths, hints.c finds states for code that no path reaches, and analysis.c
  * drives both.
  */
 #pragma once
 
 #include "decode/scan.h"
 #include "elf/unwind_rows.h"
-#include "verify/exits.h"
 #include "verify/step.h"
 #include "verify/trace.h"
 #include "verify/visits.h"
+
+/* A jump, or a fall, into another function that is not a plain tail call. */
+struct side_entry {
+	uint64_t address;
+	struct state state;
+};
+
+struct side_entries {
+	const struct side_entry *items;
+	size_t count;
+};
 
 struct path {
 	uint32_t offset;
@@ -26,7 +36,7 @@ struct paths {
 };
 
 /* A call without a frame, on a path that may have run on from a block that cannot be reached. */
-struct doubt {
+struct deferred_call {
 	struct path path;
 	uint32_t block; /* where that path went on from its last jump or branch */
 };
@@ -63,13 +73,11 @@ struct walk {
 	struct visits visits;
 	struct paths after_jumps;
 	struct paths after_calls; /* these wait, since the others show which calls do not return */
-	ARRAY_OF(struct doubt) doubts;
+	ARRAY_OF(struct deferred_call) deferred_calls;
 	ARRAY_OF(struct side_entry) exits; /* of all functions so far */
-	struct scan scan;
-	ARRAY_OF(uint32_t) offsets; /* for quick.c */
 	struct unwind_rows rows;
 	bool rows_have_frame;     /* false if they are sure not to, which saves reading them */
 	uint64_t lookahead_steps; /* how many are left, which keeps the analysis linear */
 	struct trace *trace;      /* NULL unless explaining */
-	bool thorough;            /* follow every path, even where quick.c could tell the verdict */
+	struct scan scan;         /* for the filter */
 };

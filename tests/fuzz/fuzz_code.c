@@ -1,23 +1,19 @@
-/* Machine code, through a decoder, its scan and the analysis. The first byte picks the decoder. */
+/*
+ * Machine code, through a decoder, the finder of functions and the analysis. The scan and the
+ * filter must agree with the plain ways. The first byte picks the decoder.
+ */
 #include <stdlib.h>
 
 #include "../verify/tools/short_cuts.h"
+#include "verify/explain.h"
 
 enum {
 	START = 0x1000,
 };
 
-static void judge_as_one_function(const struct program *program, uint32_t size, bool traced)
+static void check(const struct program *program, const struct function *function)
 {
-	const struct function function = { .address = START + SCAN_MARGIN,
-					   .size = size,
-					   .flags = FUNCTION_CALLED | FUNCTION_SIZED };
-	struct trace trace = { 0 };
-	AUTO(walk_clear) struct walk walk = { .trace = traced ? &trace : NULL };
-
-	judge_function(&walk, program, &function, (struct side_entries){ 0 });
-	free(trace.steps.items);
-	if (!scans_agree(program, &function))
+	if (!short_cuts_agree(program, function, "input", &(struct tally){ 0 }))
 		abort();
 }
 
@@ -38,13 +34,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				     .sections = &text,
 				     .section_count = 1 };
 	AUTO(error_clear) struct error error = { 0 };
-	AUTO(analysis_clear) struct analysis analysis = { 0 };
+	AUTO(verifier_clear) struct verifier verifier = { 0 };
 
-	if (!analysis_run(&analysis, &image, 1, &error))
+	if (!verifier_run(&verifier, &image, 1, &error))
 		abort();
-	if (code.size / 2 > SCAN_MARGIN) {
-		judge_as_one_function(&analysis.program, (uint32_t)code.size - 2 * SCAN_MARGIN,
-				      data[0] & 0x80);
-	}
+
+	const struct functions *found = &verifier.program.list.functions;
+	for (size_t i = 0; i < found->count; i++)
+		check(&verifier.program, &found->items[i]);
+
+	/* As one function, perhaps with the margins that the fast scan needs. */
+	const uint32_t margin = (data[0] & 0x80) && code.size / 2 > SCAN_MARGIN ? SCAN_MARGIN : 0;
+	const struct function whole = { .address = START + margin,
+					.size = (uint32_t)code.size - 2 * margin,
+					.flags = FUNCTION_CALLED | FUNCTION_SIZED };
+	check(&verifier.program, &whole);
+	free(explain_function(&verifier, &whole).steps.items);
 	return 0;
 }

@@ -19,6 +19,14 @@ source "$BATS_TEST_DIRNAME/common.bash"
 	"$tools/check_cases" "$BATS_TEST_DIRNAME/cases/riscv64.S"
 }
 
+@test "the filter agrees with the analysis on generated odd functions, on each architecture" {
+	for arch in x86_64 aarch64 riscv64; do
+		assert_agreement 6000 "$tools/compare_generated" $arch 0 40000
+		[[ $output =~ ([0-9]+)" violations" ]]
+		((BASH_REMATCH[1] >= 6000))
+	done
+}
+
 @test "single-stepping finds no broken stack in a build that passes" {
 	for compiler in gcc clang; do
 		"$compiler" -O2 -no-pie -Wl,-z,now "${FRAMES[@]}" "$programs/workload.c" -o workload

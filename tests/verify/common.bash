@@ -31,6 +31,13 @@ assert_proven() {
 	run -0 fpcheck "$1.stripped"
 }
 
+# assert_agreement FRAMED COMMAND...: a comparison of the short cuts with the plain ways finds no
+# difference, though the filter passes at least that many functions with frames.
+assert_agreement() {
+	run -0 "${@:2}"
+	[[ $output =~ ([0-9]+)" framed".*" 0 differences"$ ]] && ((BASH_REMATCH[1] >= $1))
+}
+
 # A program `app` in which only `parse` lacks a frame.
 build_broken_app() {
 	echo 'int puts(const char *);

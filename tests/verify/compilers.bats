@@ -261,13 +261,27 @@ int main(int argc, char **argv) { return twice(argc); }' >clones.c
 	"$BATS_TEST_DIRNAME/../generated/run" fpcheck 0 24
 }
 
-@test "the short cuts, on several threads, agree with following every path on one" {
-	"$built_tools/compare_short_cuts" \
-		/usr/{lib/x86_64-linux-gnu,{aarch64,riscv64}-linux-gnu/lib}/lib{c,stdc++}.so.6
+jdk_library() {
+	echo "$(dirname "$(realpath "$(command -v javac)")")/../lib/$1"
+}
+
+@test "the short cuts agree with the plain ways on real code with frames" {
+	assert_agreement 15000 "$built_tools/compare_short_cuts" "$(jdk_library server/libjvm.so)"
+	assert_agreement 4000 "$built_tools/compare_short_cuts" /usr/aarch64-linux-gnu/lib/lib{c,stdc++}.so.6
+	for level in 0 1 2 s; do
+		riscv64-linux-gnu-gcc -O$level -fno-omit-frame-pointer -c "$programs/shapes.c" -o gcc$level.o
+		clang --target=riscv64-linux-gnu -O$level "${FRAMES[@]}" -c "$programs/shapes.c" -o clang$level.o
+	done
+	assert_agreement 40 "$built_tools/compare_short_cuts" ./*.o
+}
+
+@test "the short cuts agree with the plain ways on real code without frames" {
+	"$built_tools/compare_short_cuts" /usr/{lib/x86_64-linux-gnu,riscv64-linux-gnu/lib}/lib{c,stdc++}.so.6
 }
 
 @test "the short cuts agree on a processor without AVX2 too" {
-	qemu-x86_64 -cpu Nehalem "$built_tools/compare_short_cuts" /usr/lib/x86_64-linux-gnu/libc.so.6
+	assert_agreement 200 qemu-x86_64 -cpu Nehalem "$built_tools/compare_short_cuts" \
+		/usr/lib/x86_64-linux-gnu/libc.so.6 "$(jdk_library libawt.so)"
 }
 
 @test "musl, which has almost no unwind tables, is judged function by function" {

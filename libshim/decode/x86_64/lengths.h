@@ -13,7 +13,7 @@ enum {
 };
 
 /*
- * Gives x86_glance_length() at each of `size` bytes, and anything where the glance has FACT_STOPS.
+ * Gives x86_lookup_length() at each of `size` bytes, and anything where the lookup has FACT_STOPS.
  * It works in whole blocks, and reads three bytes past the last.
  */
 typedef void x86_lengths_finder(const uint8_t *code, size_t size, uint8_t *lengths);

@@ -1,8 +1,8 @@
 #include "decode/x86_64/scan.h"
 
 #include "decode/x86_64/encoding.h"
-#include "decode/x86_64/glance.h"
 #include "decode/x86_64/lengths.h"
+#include "decode/x86_64/lookup.h"
 
 enum {
 	CHUNK = 32 * X86_LENGTHS_BLOCK
@@ -56,7 +56,7 @@ static __attribute__((noinline)) struct reader pass_slowly(const struct scan *sc
 static inline __attribute__((always_inline)) struct reader
 read_chunk(const struct scan *scan, struct chunk *chunk, bool has_lengths)
 {
-	const struct glance_tables *const tables = x86_glance_tables();
+	const struct lookup_tables *const tables = x86_lookup_tables();
 	const uint8_t *const code = scan->code.data + scan->offset;
 	const size_t left = scan->code.size - scan->offset;
 	const size_t size = chunk->size;
@@ -64,11 +64,11 @@ read_chunk(const struct scan *scan, struct chunk *chunk, bool has_lengths)
 	struct reader reader = { 0, chunk->notes };
 
 	while (reader.offset < size) {
-		const uint32_t facts = x86_glance(tables, code + reader.offset);
+		const uint32_t facts = x86_lookup(tables, code + reader.offset);
 
 		if (!has_lengths)
 			chunk->lengths[reader.offset] =
-				x86_glance_length(tables, code + reader.offset);
+				x86_lookup_length(tables, code + reader.offset);
 
 		const size_t next = reader.offset + chunk->lengths[reader.offset];
 		if (__builtin_expect((facts & FACT_STOPS) || next > left, 0)) {

@@ -205,3 +205,15 @@ case OUTLINED_FUNCTION_4, exempt, outlined
 	str x19, [sp, #16]; mov x29, sp; ret
 	.cfi_endproc
 end
+case has_a_second_entry, violation, call-without-frame
+	.cfi_startproc
+	stp x29, x30, [sp, #-16]!; mov x29, sp; bl outside; ldp x29, x30, [sp], #16; ret
+	str x30, [sp, #-16]!; fault; bl abort; brk #1000
+	.cfi_endproc
+end
+case overwrites_its_record, violation, bad-frame
+	.cfi_startproc
+	stp x29, x30, [sp, #-16]!; mov x29, sp; bl outside; str x29, [x29]
+	fault; ldp x29, x30, [sp], #16; ret
+	.cfi_endproc
+end

@@ -133,3 +133,16 @@ case has_a_frameless_second_entry, violation, call-without-frame
 	addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret
 	addi sp, sp, -16; sd ra, 8(sp); fault; call outside; ebreak
 end
+case has_a_second_entry, violation, call-without-frame
+	.cfi_startproc
+	addi sp, sp, -16; sd s0, 0(sp); sd ra, 8(sp); addi s0, sp, 16; call outside
+	ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret
+	addi sp, sp, -16; sd ra, 8(sp); fault; call abort; ebreak
+	.cfi_endproc
+end
+case overwrites_its_record, violation, bad-frame
+	.cfi_startproc
+	addi sp, sp, -16; sd s0, 0(sp); sd ra, 8(sp); addi s0, sp, 16; call outside; sd s0, -16(s0)
+	ld ra, 8(sp); fault; ld s0, 0(sp); addi sp, sp, 16; ret
+	.cfi_endproc
+end

@@ -349,6 +349,30 @@ case has_a_frameless_second_entry, violation, call-without-frame
 	push %rbp; mov %rsp, %rbp; mov %edi, %eax; pop %rbp; ret
 	push %rax; fault; call outside; ud2
 end
+case has_a_second_entry_after_a_body, violation, call-without-frame
+	.cfi_startproc
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+	push %rax; fault; call abort; ud2
+	.cfi_endproc
+end
+case has_a_second_entry_that_returns, violation, call-without-frame
+	stripped framed
+	push %rbp; mov %rsp, %rbp; call outside; pop %rbp; ret
+	sub $8, %rsp; fault; call outside; add $8, %rsp; ret
+end
+case overwrites_its_record, violation, bad-frame
+	.cfi_startproc
+	push %rbp; mov %rsp, %rbp; call outside; mov %rbp, (%rbp); fault; pop %rbp; ret
+	.cfi_endproc
+end
+case pushes_its_frame_and_pops_it_again, violation, bad-frame
+	stripped unknown, unproven-path
+	push %rbp; mov %rsp, %rbp; call outside; push %rbp; pop %rbp; add $8, %rsp; fault; ret
+end
+case spins_after_an_epilogue_that_misses, violation, clobbered
+	push %rbp; mov %rsp, %rbp; call outside; push %rax; fault; pop %rbp
+1:	jmp 1b
+end
 case tail_calls_past_its_neighbours, framed
 	push %rbp; mov %rsp, %rbp; call is_a_called_neighbour; pop %rbp; jmp lies_past_the_neighbours
 end

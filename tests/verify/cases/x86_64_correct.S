@@ -74,6 +74,25 @@ case landing_pad, framed
 	mov %rax, %rdi; call _Unwind_Resume
 	.cfi_endproc
 end
+case landing_pad_that_pushes_an_argument, framed
+	.cfi_startproc
+	push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16
+	mov %rsp, %rbp; .cfi_def_cfa_register %rbp
+	call outside; pop %rbp; .cfi_remember_state; .cfi_def_cfa %rsp, 8; ret; .cfi_restore_state
+	push %rax; call abort
+	.cfi_endproc
+end
+case case_that_pushes_an_argument, framed
+	.cfi_startproc
+	push %rbp; mov %rsp, %rbp; jmp *%rsi
+	push %rax; call abort
+	.cfi_endproc
+end
+case moves_its_record, framed
+	.cfi_startproc
+	push %rbp; mov %rsp, %rbp; and $-64, %rsp; push 8(%rbp); push (%rbp); mov %rsp, %rbp; call abort
+	.cfi_endproc
+end
 case cold_by_its_table, framed
 	.cfi_startproc; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16
 	call abort

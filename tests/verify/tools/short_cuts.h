@@ -1,11 +1,22 @@
-/* Compares the verifier's short cuts with the slow ways, and prints each difference. */
+/*
+ * Holds the verifier's short cuts to the plain ways. A scan must list the events that decoding each
+ * instruction gives, and what the filter passes must get the same verdict from the analysis.
+ */
 #pragma once
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "decode/scan.h"
 #include "verify/analysis.h"
+#include "verify/filter.h"
+
+struct tally {
+	size_t functions;
+	size_t framed; /* by the filter */
+	size_t leaves; /* likewise */
+	size_t violations;
+	size_t differences;
+};
 
 static inline bool same_event(const struct event *a, const struct event *b)
 {
@@ -13,25 +24,17 @@ static inline bool same_event(const struct event *a, const struct event *b)
 	       (!(a->kind & EVENTS_DIRECT) || a->target == b->target);
 }
 
-static inline bool starts_whole_instruction(const struct scan *scan, uint32_t offset)
-{
-	return (*scan_place(scan, offset) & PLACE_START) &&
-	       !(offset != 0 && (*scan_place(scan, offset - 1) & PLACE_PREFIX));
-}
-
 static inline bool scans_agree_by(const struct program *program, const struct function *function,
 				  uint32_t amount)
 {
 	struct decoder plain = *program->decoder;
-	struct program by_decoding = *program;
-	const struct program *programs[] = { program, &by_decoding };
+	const struct decoder *decoders[] = { program->decoder, &plain };
 	struct scan scans[2] = { 0 };
 
 	plain.scan = events_scan_by_decoding;
-	by_decoding.decoder = &plain;
 	for (unsigned i = 0; i < 2; i++) {
-		scan_start(&scans[i], programs[i]->decoder, &program->relocations,
-			   function->address, program_code_of(program, function));
+		scan_start(&scans[i], decoders[i], &program->relocations, function->address,
+			   program_code_of(program, function));
 		while (scan_more(&scans[i], amount))
 			continue;
 	}
@@ -40,8 +43,8 @@ static inline bool scans_agree_by(const struct program *program, const struct fu
 	for (size_t i = 0; agree && i < scans[0].events.count; i++)
 		agree = same_event(&scans[0].events.items[i], &scans[1].events.items[i]);
 	for (uint32_t offset = 0; agree && offset < function->size; offset++)
-		agree = starts_whole_instruction(&scans[0], offset) ==
-			starts_whole_instruction(&scans[1], offset);
+		agree = scan_starts_instruction(&scans[0], offset) ==
+			scan_starts_instruction(&scans[1], offset);
 	scan_clear(&scans[0]);
 	scan_clear(&scans[1]);
 	return agree;
@@ -54,36 +57,41 @@ static inline bool scans_agree(const struct program *program, const struct funct
 	       (function->size <= 100 || scans_agree_by(program, function, 10000));
 }
 
-/* Returns how many functions differ, and adds their number to `total`. */
-static inline size_t short_cuts_compare(const struct image *image, const char *name, size_t *total)
+/* Counts the function, and prints any difference. */
+static inline bool short_cuts_agree(const struct program *program, const struct function *function,
+				    const char *file, struct tally *tally)
 {
-	AUTO(error_clear) struct error error = { 0 };
-	AUTO(analysis_clear) struct analysis quick = { 0 };
-	AUTO(walk_clear) struct walk walk = { .thorough = true };
-	size_t differences = 0;
+	AUTO(walk_clear) struct walk walk = { 0 };
+	const enum verdict filtered = filter_function(&walk, program, function);
+	const struct judgement analysed =
+		analyse_function(&walk, program, function, (struct side_entries){ 0 });
+	const bool judged_alike = filtered == VERDICT_UNKNOWN ||
+				  (filtered == analysed.verdict && walk.exits.count == 0);
+	const bool scanned_alike = scans_agree(program, function);
 
-	if (!analysis_run(&quick, image, 2, &error))
-		return 0;
-	for (size_t i = 0; i < quick.program.list.functions.count; i++) {
-		const struct function *function = &quick.program.list.functions.items[i];
-		const struct judgement a = quick.judgements[i];
-		const struct side_entries entries = analysis_entries_into(&quick, function);
-		/* The limit on rounds is no short cut, and one function alone does not show it. */
-		const struct judgement b =
-			entries.count && a.reason == REASON_TOO_MANY_STATES
-				? a
-				: judge_function(&walk, &quick.program, function, entries);
-		const bool scanned_alike = scans_agree(&quick.program, function);
+	tally->functions++;
+	tally->framed += filtered == VERDICT_FRAMED;
+	tally->leaves += filtered == VERDICT_LEAF;
+	tally->violations += analysed.verdict == VERDICT_VIOLATION;
+	tally->differences += !judged_alike || !scanned_alike;
+	if (!scanned_alike)
+		printf("%s: %#" PRIx64 ": the scans differ\n", file, function->address);
+	if (!judged_alike)
+		printf("%s: %#" PRIx64
+		       ": the filter says %s, and the analysis %s (%s) at +%#x with "
+		       "%zu side entries\n",
+		       file, function->address, verdict_name(filtered),
+		       verdict_name(analysed.verdict),
+		       reason_text(analysed.reason, program->image->arch), analysed.at,
+		       walk.exits.count);
+	return judged_alike && scanned_alike;
+}
 
-		if (scanned_alike && a.verdict == b.verdict && a.reason == b.reason && a.at == b.at)
-			continue;
-		differences++;
-		printf("%s: %#" PRIx64 " of %" PRIu32 " bytes: %s, and slowly %s at %#" PRIx64
-		       "%s\n",
-		       name, function->address, function->size, verdict_name(a.verdict),
-		       verdict_name(b.verdict), function->address + b.at,
-		       scanned_alike ? "" : "; the scans differ");
-	}
-	*total += quick.program.list.functions.count;
-	return differences;
+/* Returns the exit status. */
+static inline int tally_print(struct tally tally)
+{
+	printf("%zu functions, %zu framed and %zu leaves by the filter, %zu violations, "
+	       "%zu differences\n",
+	       tally.functions, tally.framed, tally.leaves, tally.violations, tally.differences);
+	return tally.functions == 0 || tally.differences != 0;
 }

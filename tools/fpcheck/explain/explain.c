@@ -86,7 +86,7 @@ static bool explain_elf(void *context, const char *member, struct bytes bytes, s
 	AUTO_FREE char *path = path_resolve(query->path);
 	AUTO(debug_file_close) struct debug_file debug = { 0 };
 	AUTO(image_close) struct image image = { 0 };
-	AUTO(analysis_clear) struct analysis analysis = { 0 };
+	AUTO(verifier_clear) struct verifier verifier = { 0 };
 
 	if (member && !image_has_magic(bytes))
 		return true;
@@ -95,10 +95,10 @@ static bool explain_elf(void *context, const char *member, struct bytes bytes, s
 	if (check_obstacle(&image))
 		return FAIL(error, "%s", check_obstacle(&image));
 	debug_file_attach(&debug, &image, path);
-	if (!analysis_run(&analysis, &image, 0, error))
+	if (!verifier_run(&verifier, &image, 0, error))
 		return false;
 
-	const struct function_list *list = &analysis.program.list;
+	const struct function_list *list = &verifier.program.list;
 	AUTO_FREE bool *chosen = memory_new(list->functions.count, sizeof(*chosen));
 	struct selection selection = { list, chosen, false };
 	if (!select_functions(&selection, &image, query->symbol, error))
@@ -110,13 +110,13 @@ static bool explain_elf(void *context, const char *member, struct bytes bytes, s
 			continue;
 
 		const struct explanation explanation =
-			explain_function(&analysis, &list->functions.items[i]);
+			explain_function(&verifier, &list->functions.items[i]);
 		fputs(query->matches++ ? "\n" : "", stdout);
 		if (member) {
 			escape_text(stdout, member);
 			fputs(": ", stdout);
 		}
-		explanation_write(stdout, &analysis.program, &explanation, lines);
+		explanation_write(stdout, &verifier.program, &explanation, lines);
 		query->violation |= explanation.finding.verdict == VERDICT_VIOLATION;
 		free(explanation.steps.items);
 	}

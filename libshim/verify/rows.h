@@ -5,18 +5,18 @@
 #include "verify/subject.h"
 
 /* The row for `offset` in the function, or NULL. `rows` is a cache. */
-const struct unwind_row *unwound_row(const struct subject *subject, struct unwind_rows *rows,
-				     uint32_t offset);
+const struct unwind_row *rows_find(const struct subject *subject, struct unwind_rows *rows,
+				   uint32_t offset);
 
 /* Returns false if there is no row. */
-bool unwound_state(const struct subject *subject, struct unwind_rows *rows, uint32_t offset,
-		   struct state *state);
+bool rows_state(const struct subject *subject, struct unwind_rows *rows, uint32_t offset,
+		struct state *state);
 
 /* False if no row has a frame. It saves reading them. */
-bool unwound_may_have_frame(const struct subject *subject);
+bool rows_may_have_frame(const struct subject *subject);
 
 /* Whether the function starts as calls leave it. Otherwise it is a part of another. */
-bool unwound_starts_at_entry(const struct subject *subject, struct unwind_rows *rows);
+bool rows_start_at_entry(const struct subject *subject, struct unwind_rows *rows);
 
 /* Inside the frame of an unknown function. */
-struct state unwound_any_frame(const struct subject *subject);
+struct state state_in_any_frame(const struct subject *subject);

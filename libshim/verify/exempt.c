@@ -1,8 +1,8 @@
-#include "verify/construction.h"
+#include "verify/exempt.h"
 
 #include "base/text.h"
 #include "verify/outlined.h"
-#include "verify/unwound.h"
+#include "verify/rows.h"
 
 /* Upper bounds, in bytes. */
 enum {
@@ -57,7 +57,7 @@ static bool is_veneer(const struct program *program, const struct function *func
 	       program_veneer(program, from, function->address, &moved);
 }
 
-enum reason construction_reason(const struct program *program, const struct function *function)
+enum reason exempt_by_kind(const struct program *program, const struct function *function)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(flag_reasons); i++) {
 		if (function->flags & flag_reasons[i].flag)
@@ -81,32 +81,16 @@ static bool has_invented_name(const struct function *function)
 	return false;
 }
 
-static struct instruction instruction_at(const struct subject *subject, uint32_t offset)
-{
-	struct instruction instruction = { .flow = FLOW_INVALID };
-
-	if (offset < subject->code.size)
-		subject->decoder->decode(bytes_from(subject->code, offset), &instruction);
-	return instruction;
-}
-
-static const char *callee_at(const struct subject *subject, uint32_t offset)
-{
-	const struct instruction call = instruction_at(subject, offset);
-
-	return program_callee_name(subject->program, &call, subject->function->address + offset);
-}
-
 static bool calls_by_name(const struct subject *subject, uint32_t offset, const char *name)
 {
-	return text_equal(callee_at(subject, offset), name);
+	return text_equal(subject_callee(subject, offset), name);
 }
 
 /* __clang_call_terminate, by what it does, for stripped files. */
 static bool is_terminate_helper(const struct subject *subject, uint32_t call)
 {
 	return call <= TERMINATE_PROLOGUE_SIZE &&
-	       calls_by_name(subject, call + instruction_at(subject, call).length,
+	       calls_by_name(subject, call + subject_decode(subject, call).length,
 			     "_ZSt9terminatev") &&
 	       calls_by_name(subject, call, "__cxa_begin_catch");
 }
@@ -124,10 +108,10 @@ static bool is_coroutine_wrapper(const struct subject *subject, uint32_t offset)
 
 	/* A sanitizer's calls may come first. */
 	for (struct instruction next; offset < subject->code.size; offset += next.length) {
-		next = instruction_at(subject, offset);
+		next = subject_decode(subject, offset);
 		if (next.flow != FLOW_CALL && next.flow != FLOW_INDIRECT_CALL)
 			continue;
-		callee = callee_at(subject, offset);
+		callee = subject_callee(subject, offset);
 		if (!text_starts_with(callee, "__"))
 			break;
 	}
@@ -141,7 +125,7 @@ static bool is_clones_resolver(const struct subject *subject, uint32_t offset)
 	if (!(subject->function->flags & FUNCTION_RESOLVER))
 		return false;
 
-	const struct instruction call = instruction_at(subject, offset);
+	const struct instruction call = subject_decode(subject, offset);
 	const struct function *callee = function_list_find(
 		&subject->program->list,
 		program_target(subject->program, &call, subject->function->address + offset));
@@ -159,14 +143,14 @@ static bool is_go_crosscall(const struct subject *subject, uint32_t call)
 {
 	return subject->program->list.has_go && call <= CROSSCALL_PROLOGUE_SIZE &&
 	       bytes_start_with(subject->code, "\x53\x55\x41\x54\x41\x55\x41\x56\x41\x57") &&
-	       instruction_at(subject, call).flow == FLOW_INDIRECT_CALL;
+	       subject_decode(subject, call).flow == FLOW_INDIRECT_CALL;
 }
 
 /* Go's linker gives a plugin or a shared library a constructor that registers it. */
 static bool is_go_registration(const struct subject *subject, uint32_t call)
 {
 	return subject->program->list.has_go &&
-	       strstr(callee_at(subject, call), "runtime.addmoduledata");
+	       strstr(subject_callee(subject, call), "runtime.addmoduledata");
 }
 
 /* A thread's first function says that it has no return address. */
@@ -179,11 +163,11 @@ static bool is_outermost(struct walk *walk)
 	     !(walk->subject.function->flags & FUNCTION_MID_FRAME)))
 		return false;
 
-	const struct unwind_row *row = unwound_row(&walk->subject, &walk->rows, progress->fault.at);
+	const struct unwind_row *row = rows_find(&walk->subject, &walk->rows, progress->fault.at);
 	return row && row->return_address.kind == UNWIND_UNDEFINED;
 }
 
-enum reason construction_excuses_fault(struct walk *walk)
+enum reason exempt_by_fault(struct walk *walk)
 {
 	const struct subject *subject = &walk->subject;
 	const struct fault fault = walk->progress.fault;

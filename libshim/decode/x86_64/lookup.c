@@ -1,4 +1,4 @@
-#include "decode/x86_64/glance.h"
+#include "decode/x86_64/lookup.h"
 
 #include <pthread.h>
 
@@ -55,7 +55,7 @@ static const struct {
 	{ FROM_0F + 0x80, FROM_0F + 0x8f, EVENT_BRANCH },
 };
 
-static struct glance_tables tables;
+static struct lookup_tables tables;
 static uint64_t opcodes_by_lead[LEAD_COUNT][256];
 
 static uint64_t when(bool condition, uint64_t bits)
@@ -83,7 +83,8 @@ static uint64_t low_register_facts(unsigned opcode, unsigned rex)
 		return COPIES_STACK | MOVE_WATCHED;
 	return when(attributes & (X86_WRITES_RM | X86_DEPENDS), RM_WATCHED) |
 	       when((attributes & X86_WRITES_OPCODE) && (opcode & 6) == 4, ALWAYS) |
-	       when(opcode == 0x5c, ALWAYS) | when(opcode == 0x5d, EVENT_RESTORE);
+	       when(opcode == 0x55, EVENT_SAVE) | when(opcode == 0x5c, ALWAYS) |
+	       when(opcode == 0x5d, EVENT_RESTORE);
 }
 
 static unsigned immediate_size(unsigned opcode, enum lead lead, unsigned rex)
@@ -121,6 +122,7 @@ static uint64_t opcode_word(unsigned byte, enum lead lead, unsigned rex)
 			    ? RESETS_STACK | LEA_WATCHED
 			    : REG_WATCHED) |
 	       when(!(rex & X86_REX_B), low_register_facts(opcode, rex)) |
+	       when(opcode == 0x89 && (rex & (X86_REX_W | X86_REX_R)) == X86_REX_W, STORE_WATCHED) |
 	       when(opcode == 0x8d, RM_IS_REGISTER) | when((opcode & ~1U) == 0xc6, REG_ABOVE_0) |
 	       /* Two zero bytes are a sign of data. */
 	       when((attributes & (X86_INVALID | X86_UNUSUAL)) || opcode == 0, ALWAYS) |
@@ -146,7 +148,7 @@ static uint64_t modrm_word(unsigned byte)
 		when(reg != 2, EVENT_INDIRECT_CALL) | when(reg != 4, EVENT_INDIRECT_JUMP) |
 		when(!(x86_common_attributes[byte] & X86_PREFIX) || byte >> 4 == 4, PREFIX_AGAIN) |
 		when(byte == 0x2e || byte == 0x0f || byte == 0x48, SIZE_MAY_SHRINK) |
-		when(!moves_stack, MOVES_STACK) |
+		when(reg != 5 || mode == 3, STORE_WATCHED) | when(!moves_stack, MOVES_STACK) |
 		when(moves_stack || !names_watched, ARITHMETIC_WATCHED) |
 		when(!resets_stack, RESETS_STACK) |
 		when(resets_stack || reg / 2 != 2, LEA_WATCHED) |
@@ -180,7 +182,7 @@ static void fill_tables(void)
 	}
 }
 
-const struct glance_tables *x86_glance_tables(void)
+const struct lookup_tables *x86_lookup_tables(void)
 {
 	static pthread_once_t filled = PTHREAD_ONCE_INIT;
 

@@ -4,7 +4,7 @@
 #include "verify/walk.h"
 
 /* Why the function needs no analysis, or REASON_NONE. */
-enum reason construction_reason(const struct program *program, const struct function *function);
+enum reason exempt_by_kind(const struct program *program, const struct function *function);
 
 /* The exemption that covers the fault which the walk found, or REASON_NONE. */
-enum reason construction_excuses_fault(struct walk *walk);
+enum reason exempt_by_fault(struct walk *walk);

@@ -1,7 +1,7 @@
-#include "verify/unwound.h"
+#include "verify/rows.h"
 
-const struct unwind_row *unwound_row(const struct subject *subject, struct unwind_rows *rows,
-				     uint32_t offset)
+const struct unwind_row *rows_find(const struct subject *subject, struct unwind_rows *rows,
+				   uint32_t offset)
 {
 	const struct fde *fde = subject->function->fde;
 	const uint64_t address = subject->function->address + offset;
@@ -32,10 +32,10 @@ static void add_record_somewhere(struct state *state, const struct decoder *deco
 	state_point_frame(state, decoder, value_plus(record, -decoder->record_offset));
 }
 
-bool unwound_state(const struct subject *subject, struct unwind_rows *rows, uint32_t offset,
-		   struct state *state)
+bool rows_state(const struct subject *subject, struct unwind_rows *rows, uint32_t offset,
+		struct state *state)
 {
-	const struct unwind_row *row = unwound_row(subject, rows, offset);
+	const struct unwind_row *row = rows_find(subject, rows, offset);
 
 	if (!row)
 		return false;
@@ -64,7 +64,7 @@ bool unwound_state(const struct subject *subject, struct unwind_rows *rows, uint
 	return true;
 }
 
-bool unwound_may_have_frame(const struct subject *subject)
+bool rows_may_have_frame(const struct subject *subject)
 {
 	const struct fde *fde = subject->function->fde;
 	const int frame_register = subject->decoder->dwarf_frame_register;
@@ -74,18 +74,18 @@ bool unwound_may_have_frame(const struct subject *subject)
 			       : unwind_may_use_register(fde, frame_register));
 }
 
-bool unwound_starts_at_entry(const struct subject *subject, struct unwind_rows *rows)
+bool rows_start_at_entry(const struct subject *subject, struct unwind_rows *rows)
 {
 	if (!function_starts_at_entry(subject->function))
 		return false;
 
 	/* gcc puts a nop before a landing pad that is first in a cold part, and the rules after. */
 	const size_t filler = subject->decoder->padding(subject->code);
-	const struct unwind_row *row = filler ? unwound_row(subject, rows, (uint32_t)filler) : NULL;
+	const struct unwind_row *row = filler ? rows_find(subject, rows, (uint32_t)filler) : NULL;
 	return !row || row->address != subject->function->address + filler;
 }
 
-struct state unwound_any_frame(const struct subject *subject)
+struct state state_in_any_frame(const struct subject *subject)
 {
 	struct state state = subject_entry_state(subject);
 
