@@ -53,7 +53,7 @@ static void add(struct walk *walk, struct strlist *list, const char *directory, 
 static void visit(struct walk *walk, const char *directory, int descriptor,
 		  const struct dirent *entry)
 {
-	struct stat status = { .st_mode = DTTOIF(entry->d_type) };
+	struct stat status = { .st_mode = DTTOIF((mode_t)entry->d_type) };
 
 	if ((entry->d_type == DT_REG || entry->d_type == DT_UNKNOWN) &&
 	    fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
