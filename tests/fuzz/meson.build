@@ -1,25 +1,22 @@
-foreach target : ['code', 'config', 'elf', 'go_table', 'response_file', 'sframe']
+# Each target, and what it links.
+fuzz_targets = {
+  'archive': fpcheck_parts,
+  'build_file': fpcheck_parts,
+  'code': libshim,
+  'config': libshim,
+  'elf': libshim,
+  'go_table': libshim,
+  'packages': fpcheck_parts,
+  'response_file': libshim,
+  'sframe': libshim,
+}
+
+foreach target, needs : fuzz_targets
   name = 'fuzz_' + target
   if get_option('fuzz')
-    executable(name, name + '.c', dependencies: libshim, link_args: '-fsanitize=fuzzer')
+    executable(name, name + '.c', dependencies: needs, link_args: '-fsanitize=fuzzer')
   else
     # So that every build compiles it, and the linters know how.
-    static_library(name, name + '.c', dependencies: libshim)
+    static_library(name, name + '.c', dependencies: needs)
   endif
 endforeach
-
-# The lint's readers are part of fpcheck, not of the library.
-lint_needs = declare_dependency(
-  include_directories: include_directories('../../tools/fpcheck'),
-  dependencies: [wrappers, fpcheck_needs],
-)
-if get_option('fuzz')
-  executable(
-    'fuzz_build_file',
-    ['fuzz_build_file.c', '../../tools/fpcheck/map.c', lint_sources],
-    dependencies: lint_needs,
-    link_args: '-fsanitize=fuzzer',
-  )
-else
-  static_library('fuzz_build_file', 'fuzz_build_file.c', dependencies: lint_needs)
-endif

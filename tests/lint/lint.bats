@@ -39,7 +39,7 @@ setup() {
 @test "a search passes over lookalikes, links, pipes and what builds have made" {
 	mkdir -p node_modules target src
 	touch target/CACHEDIR.TAG Makefile
-	echo 'A = -fomit-frame-pointer' | tee node_modules/Makefile target/Makefile Makefile.PL Makefile~ >config.toml
+	echo 'A = -fomit-frame-pointer' | tee node_modules/Makefile target/Makefile Makefile.PL Makefile~ build >config.toml
 	ln -s .. src/loop
 	mkfifo src/Makefile
 	run -0 fpcheck lint

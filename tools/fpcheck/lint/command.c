@@ -38,6 +38,16 @@ size_t command_find(const struct command *command, const char *const *globs)
 	return 0;
 }
 
+/* A value may be a list in brackets and quotes. */
+static bool may_hide_in_value(const char *setting)
+{
+	AUTO_FREE char *value = text_copy(strchr(setting, '=') + 1);
+
+	for (char *at = value; *(at += strcspn(at, "[]\"',"));)
+		*at = ' ';
+	return may_hide_flags(value);
+}
+
 bool command_has_unknown_flags(const struct command *command)
 {
 	const char *const *take_no_flags =
@@ -47,13 +57,13 @@ bool command_has_unknown_flags(const struct command *command)
 
 	for (size_t i = 1; i < command->count; i++) {
 		const char *word = command->words[i].text;
+		const bool sets_flags = text_matches_any(
+			word, TEXTS("*FLAGS*=*", "*OPT*=*", "*CC=*", "*CXX=*", "*_COMPILER*=*",
+				    "*_args=*", "*cflags=*", "*rustflags*=*"));
 
-		if (is_unresolved(word) &&
-		    !text_matches_any(command->words[i - 1].text, take_no_flags) &&
-		    (word[0] == UNRESOLVED[0] ||
-		     text_matches_any(word, TEXTS("*FLAGS*=*", "*OPT*=*", "*CC=*", "*CXX=*",
-						  "*_COMPILER*=*", "*_args=*", "*cflags=*",
-						  "*rustflags*"))))
+		if (!text_matches_any(command->words[i - 1].text, take_no_flags) &&
+		    (sets_flags ? may_hide_in_value(word) || word[0] == UNRESOLVED[0]
+				: may_hide_flags(word)))
 			return true;
 	}
 	return false;

@@ -6,7 +6,7 @@
 
 static bool may_have_flag(const char *options)
 {
-	return is_unresolved(options) || strstr(options, JVM_FLAG) ||
+	return may_hide_flags(options) || strstr(options, JVM_FLAG) ||
 	       text_matches_any(options,
 				TEXTS("@*", "* @*", "*-XX:Flags=*", "*-XX:VMOptionsFile=*"));
 }

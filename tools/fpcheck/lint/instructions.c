@@ -129,7 +129,7 @@ struct words instruction_words(const struct docker_instruction *instruction,
 			       struct build_file *file, const struct scope *scope)
 {
 	const size_t line = instruction->text_line;
-	struct word_reader reader = { file, scope, instruction->text, { line, line }, false };
+	struct word_reader reader = { file, scope, instruction->text, { line, line }, false, 0 };
 	struct words words = { 0 };
 
 	while (*reader.at && *reader.at != '\n') {

@@ -14,6 +14,12 @@ const struct file_kind file_kinds[] = {
 	{ "zig", TEXTS("build.zig"), zig_check, NULL },
 	{ "cargo", TEXTS("Cargo.toml"), cargo_manifest_check, NULL },
 	{ "cargo-config", TEXTS("config.toml", "config"), cargo_config_check, ".cargo" },
+	{ "cmake-presets", TEXTS("CMakePresets.json", "CMakeUserPresets.json"), search_check,
+	  NULL },
+	{ "python", TEXTS("setup.py", "setup.cfg", "pyproject.toml"), search_check, NULL },
+	{ "autoconf", TEXTS("configure.ac", "configure.in", "acinclude.m4"), search_check, NULL },
+	{ "gyp", TEXTS("*.gyp", "*.gypi"), search_check, NULL },
+	{ "bazel", TEXTS("*bazelrc", "BUILD", "*.BUILD", "*.bazel", "*.bzl"), search_check, NULL },
 	{ 0 },
 };
 
@@ -26,7 +32,11 @@ static const char *const *const lookalikes = TEXTS(
 
 static bool has_path(const struct file_kind *kind, const char *path)
 {
-	if (!matches_in_any_case(path_base(path), kind->names))
+	const char *name = path_base(path);
+
+	/* A script called build is not Bazel's BUILD. */
+	if (!(kind->check == search_check ? text_matches_any(name, kind->names)
+					  : matches_in_any_case(name, kind->names)))
 		return false;
 	if (!kind->directory)
 		return true;
@@ -40,8 +50,9 @@ static bool has_path(const struct file_kind *kind, const char *path)
 const struct file_kind *file_kind_of(const char *path)
 {
 	for (const struct file_kind *kind = file_kinds; kind->name; kind++) {
-		if (has_path(kind, path))
-			return matches_in_any_case(path_base(path), lookalikes) ? NULL : kind;
+		if (has_path(kind, path) && (text_is_any(path_base(path), kind->names) ||
+					     !matches_in_any_case(path_base(path), lookalikes)))
+			return kind;
 	}
 	return NULL;
 }

@@ -5,7 +5,7 @@
 
 struct file_kind {
 	const char *name;
-	const char *const *names; /* globs, in any case */
+	const char *const *names; /* globs; in any case, but for search_check() */
 	void (*check)(struct build_file *file);
 	const char *directory; /* in which it must lie, or NULL */
 };

@@ -88,8 +88,8 @@ static void check_argument(struct lint_report *report, const char *path)
 		check_file(report, path, kind);
 	else
 		refuse(report, path,
-		       "its name is not that of a Dockerfile, a Makefile, CMakeLists.txt, "
-		       "meson.build, build.zig, Cargo.toml or .cargo/config.toml");
+		       "its name is not that of a build file that the lint reads, such as "
+		       "Dockerfile, Makefile or CMakeLists.txt");
 }
 
 static int lint_main(void *report, char *const *paths)
@@ -115,7 +115,8 @@ const struct subcommand lint_command = {
 	.usage = TEXTS("lint [OPTION]... [PATH]..."),
 	.description =
 		"Finds what would break stacks in Dockerfiles and in the files of make, CMake, "
-		"Meson, Zig and Cargo, and runs nothing. Without a PATH it searches the working "
+		"Meson, Zig, Cargo, Autoconf, Bazel, gyp and Python's packaging, and runs nothing. "
+		"Without a PATH it searches the working "
 		"directory. A comment \"fpcheck: ignore RULE\" above a line silences a finding.",
 	.examples = TEXTS("fpcheck lint Dockerfile src"),
 	.exit_status = "0 if there is no finding, 1 if there is one, and 2 if a file could not be "

@@ -19,6 +19,7 @@ lint_sources = files(
   'platform.c',
   'project.c',
   'rules.c',
+  'search.c',
   'shell.c',
   'stage.c',
   'strip.c',

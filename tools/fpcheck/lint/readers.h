@@ -10,3 +10,6 @@ void meson_check(struct build_file *file);
 void zig_check(struct build_file *file);
 void cargo_manifest_check(struct build_file *file);
 void cargo_config_check(struct build_file *file);
+
+/* For the kinds that have no reader of their own. It finds only the omit flags. */
+void search_check(struct build_file *file);

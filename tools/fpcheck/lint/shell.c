@@ -228,7 +228,7 @@ static void read_operator(struct shell *shell)
 void script_run(struct script *script, const char *text, struct span lines)
 {
 	struct shell shell = { .script = script,
-			       .reader = { script->file, script->scope, text, lines, true } };
+			       .reader = { script->file, script->scope, text, lines, true, 0 } };
 	struct word_reader *reader = &shell.reader;
 
 	if (script->nesting >= DEEPEST_NESTING)

@@ -37,7 +37,7 @@ static bool names_plain_compiler(const struct command *command)
 			for_cmake ? for_cmake : command_setting(command, c_compilers[i].variable);
 		const char *value = given || !variable ? given : variable->value;
 
-		if (value && !flags_name_wrapper(value) && !is_unresolved(value))
+		if (value && !flags_name_wrapper(value) && !may_hide_flags(value))
 			return true;
 	}
 	return false;
@@ -87,7 +87,7 @@ static bool may_keep_frames(const struct command *command, const struct compiler
 			command_setting(command, *name) ? "" : command_variable(command, *name);
 		const bool is_moot = is_bypassed && text_is_any(*name, TEXTS("CC", "CXX"));
 
-		if (is_unresolved(value) || keeps_frames(value, compiler->language) ||
+		if (may_hide_flags(value) || keeps_frames(value, compiler->language) ||
 		    (flags_name_wrapper(value) && !is_moot) || value_targets_other_platform(value))
 			return true;
 	}

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "argv/target.h"
 #include "base/text.h"
 #include "lint/flag_names.h"
 #include "lint/flags.h"
@@ -15,6 +16,33 @@ enum {
 bool is_unresolved(const char *text)
 {
 	return strchr(text, UNRESOLVED[0]) != NULL;
+}
+
+/* $A, -f$A and /usr/bin/$A could. -I$A, gcc-$A, $A/include and $A.c could not. */
+static bool may_be_flag(const char *word, size_t length)
+{
+	const char *const *flags =
+		TEXTS(FLAG_FRAME_POINTER, "-Cforce-frame-pointers", "-XX:+PreserveFramePointer");
+	const char *mark = memchr(word, UNRESOLVED[0], length);
+	const char *last = memrchr(word, UNRESOLVED[0], length);
+
+	if (!mark || last[1] == '/' || last[1] == '.')
+		return false;
+	for (; *flags; flags++) {
+		if (strncmp(*flags, word, (size_t)(mark - word)) == 0)
+			return true;
+	}
+	return word[0] != '-' && last[-1] == '/';
+}
+
+bool may_hide_flags(const char *text)
+{
+	for (size_t length; *text; text += length + (text[length] != '\0')) {
+		length = strcspn(text, BLANKS "\n;" WORD_BREAK);
+		if (may_be_flag(text, length))
+			return true;
+	}
+	return false;
 }
 
 size_t assignment_name_length(const char *word)
@@ -87,7 +115,7 @@ static struct variable follow_rustflags(struct build_file *file, const struct va
 						       old_part + strlen(old->value))
 					 : text_copy(value);
 
-	if (flags_keep_rust_frames(added) || is_unresolved(added))
+	if (flags_keep_rust_frames(added) || may_hide_flags(added))
 		return old && !old_part && old->dropped_in_branch && assignment->is_in_branch
 			       ? *old
 			       : (struct variable){ 0 };
@@ -100,7 +128,7 @@ static struct variable follow_rustflags(struct build_file *file, const struct va
 static void note_other_name(struct scope *scope, const char *name, const char *value)
 {
 	if (text_matches_any(name, TEXTS("CARGO_*RUSTFLAGS")) &&
-	    (flags_keep_rust_frames(value) || is_unresolved(value)))
+	    (flags_keep_rust_frames(value) || may_hide_flags(value)))
 		scope_set(scope, OTHER_RUST_FLAGS, value);
 	if (text_matches_any(name, TEXTS("CARGO_PROFILE_*_RUSTFLAGS")) &&
 	    flags_keep_rust_frames(value))

@@ -57,3 +57,6 @@ void scope_clear(struct scope *scope);
 size_t assignment_name_length(const char *word);
 
 bool is_unresolved(const char *text);
+
+/* Whether a part that is not known could be a flag for frames, or name a wrapper. */
+bool may_hide_flags(const char *text);

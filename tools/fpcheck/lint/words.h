@@ -20,6 +20,7 @@ struct word_reader {
 	const char *at;
 	struct span lines; /* where `at` is; more than one line if the text does not tell */
 	bool is_shell;     /* and not the arguments of ENV or FROM, which have no operators */
+	unsigned nesting;  /* of substitutions */
 };
 
 /* Moves on by one character, and counts lines. */

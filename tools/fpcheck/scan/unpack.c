@@ -216,14 +216,13 @@ static void read_zip(struct reading *reading, struct stream *stream)
 {
 	AUTO(error_clear) struct error error = { 0 };
 	AUTO(mapped_file_close) struct mapped_file mapped = { 0 };
-	AUTO_FREE uint8_t *copy = NULL;
 	struct content *content = reading->file.content;
-	struct bytes bytes = { 0 };
+	const bool is_stored = stream_is_stored(stream);
+	size_t size = 0;
+	AUTO_FREE uint8_t *copy = is_stored ? NULL : read_whole(reading->unpacking, stream, &size);
+	const struct bytes bytes = is_stored ? stored_map(content->stored, &mapped, &error)
+					     : (struct bytes){ copy, size };
 
-	if (stream_is_stored(stream))
-		bytes = stored_map(content->stored, &mapped, &error);
-	else
-		bytes.data = copy = read_whole(reading->unpacking, stream, &bytes.size);
 	content->is_zip = true;
 
 	/* All sizes are charged before a member is read, because members can share their bytes. */
