@@ -202,6 +202,12 @@ write_starter() {
 	[[ $(verdict_of old out/near/app) == framed ]]
 }
 
+@test "a CMake directory that was configured without fpenv gets frames" {
+	CC=clang cmake -B b -DCMAKE_BUILD_TYPE=Release
+	fpenv cmake --build b
+	[[ $(verdict_of old b/app) == framed ]]
+}
+
 @test "what CMake records names the real compiler, also behind a cache that is given by its path" {
 	echo 'file(WRITE ${CMAKE_BINARY_DIR}/helper ${CMAKE_C_COMPILER})' >>CMakeLists.txt
 	CC=clang fpenv cmake -B b -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER_LAUNCHER=/usr/bin/ccache
