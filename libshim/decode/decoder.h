@@ -95,6 +95,8 @@ struct decoder {
 	bool has_veneers;      /* see program_veneer() */
 	uint32_t callee_saved; /* a mask; 0 where compilers do not outline with ordinary calls */
 	const char *const *register_names;
+	const uint8_t
+		*dwarf_registers; /* those of DWARF's first 16 numbers; NULL if no number differs */
 
 	/* `code` is not empty. */
 	void (*decode)(struct bytes code, struct instruction *instruction);
@@ -105,18 +107,14 @@ struct decoder {
 	/* The length of the filler instruction that `code` starts with, or 0. */
 	size_t (*padding)(struct bytes code);
 
-	/*
-	 * The first offset from `offset` on at which a direct call may start; past the end if none.
-	 * It does not know where instructions start, so there may be none. NULL if a scan is as
-	 * fast.
-	 */
-	size_t (*find_call)(struct bytes code, size_t offset, int64_t *displacement);
-
 	enum call_convention (*convention)(struct bytes code, size_t call_offset);
 
 	/* Whether `code` is a PLT stub, and the slot through which it jumps. */
 	bool (*stub_slot)(struct bytes code, uint64_t address, uint64_t *slot);
 };
+
+/* The general register that DWARF gives that number, or REGISTER_NONE. */
+unsigned decoder_register_of_dwarf(const struct decoder *decoder, int64_t number);
 
 /* How many bytes of filler `code` starts with. */
 size_t decoder_skip_padding(const struct decoder *decoder, struct bytes code);

@@ -3,7 +3,6 @@ libshim_sources += files(
   'aarch64/memory.c',
   'aarch64/scan.c',
   'decoder.c',
-  'decoders.c',
   'riscv64/compressed.c',
   'riscv64/decode.c',
   'scan.c',

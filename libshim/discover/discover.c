@@ -10,22 +10,14 @@
 #include "discover/tables.h"
 
 enum {
-	NEAR = 4096,
-	NEAR_COUNT = 16384,
 	PREFETCH_DISTANCE = 8,
 	/* Data that decodes as this many bytes of believable code is too rare to matter. */
 	BELIEVABLE_SIZE = 64,
 };
 
-struct gap {
-	uint64_t address;
-	uint64_t end;
-	bool has_rows; /* an FDE reaches into it */
-};
-
 struct finder {
 	struct program *program;
-	ARRAY_OF(struct gap) gaps;
+	ARRAY_OF(struct address_range) gaps; /* the code that no table describes */
 	uint64_t *called; /* a bit for each byte of code, set where a call leads */
 	bool knows_calls; /* all code has been read once */
 	struct sweeper sweeper;
@@ -33,12 +25,6 @@ struct finder {
 	uint64_t believed_from; /* calls before it are too near to data */
 	unsigned found_kinds;   /* of the events in them */
 };
-
-static bool has_rows(const struct program *program, uint64_t start, uint64_t end)
-{
-	return eh_frame_find(&program->unwind, start) ||
-	       COUNT_BELOW(&program->unwind.fdes, start) != COUNT_BELOW(&program->unwind.fdes, end);
-}
 
 static void add_gap(struct finder *finder, uint64_t start, uint64_t end)
 {
@@ -52,9 +38,7 @@ static void add_gap(struct finder *finder, uint64_t start, uint64_t end)
 					      ? list->data.items[i].address
 					      : end;
 		if (sweep_skip_filler(finder->program, start, stop) < stop)
-			ARRAY_PUSH(&finder->gaps,
-				   (struct gap){ start, stop,
-						 has_rows(finder->program, start, stop) });
+			ARRAY_PUSH(&finder->gaps, (struct address_range){ start, stop });
 		if (stop == end)
 			break;
 	}
@@ -87,10 +71,10 @@ static void find_gaps(struct finder *finder)
 	}
 }
 
-static const struct gap *gap_at(const struct finder *finder, uint64_t address)
+static const struct address_range *gap_at(const struct finder *finder, uint64_t address)
 {
 	const size_t count = COUNT_BELOW(&finder->gaps, address + 1);
-	const struct gap *gap = count != 0 ? &finder->gaps.items[count - 1] : NULL;
+	const struct address_range *gap = count != 0 ? &finder->gaps.items[count - 1] : NULL;
 
 	return gap && address < gap->end ? gap : NULL;
 }
@@ -114,10 +98,10 @@ static void join_labels(struct function_list *list)
 static void add_startup_functions(struct finder *finder)
 {
 	struct function_list *list = &finder->program->list;
-	const struct startup_list startup = startup_find(finder->program);
+	const struct functions startup = startup_find(finder->program);
 
-	for (size_t i = 0; i < startup.functions.count; i++) {
-		const struct startup_function *called = &startup.functions.items[i];
+	for (size_t i = 0; i < startup.count; i++) {
+		const struct function *called = &startup.items[i];
 		const size_t index = COUNT_BELOW(&list->functions, called->address);
 
 		if (index < list->functions.count &&
@@ -128,7 +112,7 @@ static void add_startup_functions(struct finder *finder)
 				   (struct function){ .address = called->address,
 						      .flags = called->flags | FUNCTION_CALLED });
 	}
-	free(startup.functions.items);
+	free(startup.items);
 	join_labels(list);
 }
 
@@ -164,9 +148,11 @@ static void take_calls(struct finder *finder, bool is_code, uint64_t end)
 		const uint64_t target = finder->sweeper.calls.items[i];
 		const struct code_range *range = code_map_find(&program->code, target);
 
-		if (range && decoder_is_aligned(program->decoder, target))
-			finder->called[bit_of(range, target) / 64] |= UINT64_C(1)
-								      << bit_of(range, target) % 64;
+		if (!range || !decoder_is_aligned(program->decoder, target))
+			continue;
+
+		const uint64_t bit = bit_of(range, target);
+		finder->called[bit / 64] |= UINT64_C(1) << bit % 64;
 	}
 	finder->sweeper.calls.count = 0;
 }
@@ -268,7 +254,7 @@ static uint64_t pass_stale_bytes(struct finder *finder, uint64_t start, uint64_t
 }
 
 /* Adds the gap's functions. Calls split them once they are known. */
-static void split(struct finder *finder, struct gap gap)
+static void split(struct finder *finder, struct address_range gap)
 {
 	const struct function_list *list = &finder->program->list;
 	const uint64_t end = gap.end;
@@ -301,7 +287,7 @@ static void split(struct finder *finder, struct gap gap)
 			sure_start = next_sure_start(list, label, end);
 
 		const uint64_t limit = called < sure_start ? called : sure_start;
-		function.fde = gap.has_rows ? eh_frame_find(&finder->program->unwind, start) : NULL;
+		function.fde = eh_frame_find(&finder->program->unwind, start);
 		measure(finder, &function, limit, end);
 		if (!is_type_hash(finder->program, &function, limit))
 			ARRAY_PUSH(&finder->found, function);
@@ -309,43 +295,13 @@ static void split(struct finder *finder, struct gap gap)
 	}
 }
 
-/* Far cheaper than a scan of the function, and nearly always false. `near_gap` spares most
- * searches. */
-static bool may_call_into_gap(const struct finder *finder, const struct function *function,
-			      const bool *near_gap)
-{
-	const struct program *program = finder->program;
-	const struct bytes code = program_code_of(program, function);
-	int64_t displacement = 0;
-
-	if (program->image->type == ET_REL || !program->decoder->find_call)
-		return true;
-	for (size_t offset = 0;
-	     (offset = program->decoder->find_call(code, offset, &displacement)) < code.size;
-	     offset += program->decoder->alignment) {
-		const uint64_t target = function->address + offset + (uint64_t)displacement;
-
-		if (near_gap[target / NEAR % NEAR_COUNT] && gap_at(finder, target))
-			return true;
-	}
-	return false;
-}
-
 static void read_calls_of_known_functions(struct finder *finder)
 {
 	const struct functions *known = &finder->program->list.functions;
-	AUTO_FREE bool *near_gap = memory_new(NEAR_COUNT, sizeof(*near_gap));
 
-	for (size_t i = 0; i < finder->gaps.count; i++) {
-		const struct gap gap = finder->gaps.items[i];
-
-		for (uint64_t page = gap.address / NEAR; page <= gap.end / NEAR; page++)
-			near_gap[page % NEAR_COUNT] = true;
-	}
 	for (size_t i = 0; i < known->count; i++) {
 		finder->believed_from = 0;
-		if (may_call_into_gap(finder, &known->items[i], near_gap))
-			read_calls(finder, known->items[i].address, function_end(&known->items[i]));
+		read_calls(finder, known->items[i].address, function_end(&known->items[i]));
 	}
 }
 

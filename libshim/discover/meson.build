@@ -1,6 +1,5 @@
 libshim_sources += files(
   'discover.c',
-  'landmarks.c',
   'program.c',
   'startup.c',
   'sweep.c',

@@ -49,16 +49,16 @@ struct functions {
 	size_t capacity;
 };
 
-struct data_range {
+struct address_range {
 	uint64_t address;
 	uint64_t end;
 };
 
 /* All sorted. */
 struct function_list {
-	struct functions functions;       /* disjoint, and each within one range of code */
-	struct functions labels;          /* symbols with no size, outside the functions */
-	ARRAY_OF(struct data_range) data; /* disjoint parts of the code that symbols call data */
+	struct functions functions;          /* disjoint, and each within one range of code */
+	struct functions labels;             /* symbols with no size, outside the functions */
+	ARRAY_OF(struct address_range) data; /* disjoint parts of the code that symbols call data */
 	bool has_go;
 };
 

@@ -9,9 +9,9 @@ enum {
 	CRTSTUFF_SIZE = 128
 };
 
-static void add(struct startup_list *list, uint64_t address, uint32_t flags)
+static void add(struct functions *list, uint64_t address, uint32_t flags)
 {
-	ARRAY_PUSH(&list->functions, (struct startup_function){ address, flags });
+	ARRAY_PUSH(list, (struct function){ .address = address, .flags = flags });
 }
 
 /* Older linkers give a library the start of its code as an entry point, though nothing enters. */
@@ -27,7 +27,7 @@ static bool has_entry_point(const struct image *image)
 	       image_segment_of_type(image, PT_INTERP) || !text || text->address != image->entry;
 }
 
-static void add_array(struct startup_list *list, const struct image *image, uint32_t type,
+static void add_array(struct functions *list, const struct image *image, uint32_t type,
 		      uint32_t flags)
 {
 	const struct section *section = image_section_of_type(image, type);
@@ -62,11 +62,11 @@ static bool jumps_to_just_before(const struct program *program, uint64_t from, u
  * gcc's crtbegin, which has no names in a stripped file: a destructor, right after it a
  * constructor, and that one ends by jumping to the function before both.
  */
-static void mark_crtstuff(struct startup_list *list, const struct program *program)
+static void mark_crtstuff(struct functions *list, const struct program *program)
 {
-	for (size_t i = 1; i < list->functions.count; i++) {
-		struct startup_function *first = &list->functions.items[i - 1];
-		struct startup_function *second = &list->functions.items[i];
+	for (size_t i = 1; i < list->count; i++) {
+		struct function *first = &list->items[i - 1];
+		struct function *second = &list->items[i];
 
 		if ((first->flags & FUNCTION_DESTRUCTOR) &&
 		    (second->flags & FUNCTION_CONSTRUCTOR) &&
@@ -78,11 +78,11 @@ static void mark_crtstuff(struct startup_list *list, const struct program *progr
 	}
 }
 
-struct startup_list startup_find(const struct program *program)
+struct functions startup_find(const struct program *program)
 {
 	const struct image *image = program->image;
 	const bool lacks_init_section = image->section_count == 0 || image_is_rewritten(image);
-	struct startup_list list = { 0 };
+	struct functions list = { 0 };
 	uint64_t address = 0;
 
 	if (has_entry_point(image))
@@ -95,7 +95,7 @@ struct startup_list startup_find(const struct program *program)
 	add_array(&list, image, SHT_FINI_ARRAY, FUNCTION_DESTRUCTOR);
 	for (size_t i = 0; i < program->relocations.resolvers.count; i++)
 		add(&list, program->relocations.resolvers.items[i], FUNCTION_RESOLVER);
-	SORT_BY_ADDRESS(&list.functions);
+	SORT_BY_ADDRESS(&list);
 	mark_crtstuff(&list, program);
 	return list;
 }

@@ -3,14 +3,5 @@
 
 #include "discover/program.h"
 
-struct startup_function {
-	uint64_t address;
-	uint32_t flags; /* enum function_flag */
-};
-
-struct startup_list {
-	ARRAY_OF(struct startup_function) functions;
-};
-
-/* The caller frees `functions.items`. */
-struct startup_list startup_find(const struct program *program);
+/* Gives only their addresses and flags. The caller frees `items`. */
+struct functions startup_find(const struct program *program);

@@ -162,33 +162,6 @@ static bool note_event(struct sweeper *sweeper, struct extent *extent, const str
 	       program_is_believable_target(program, target);
 }
 
-/* Most events are moves of the stack pointer and near branches, and those take little thought. */
-static void pass_plain_events(struct sweeper *sweeper, struct extent *extent)
-{
-	const struct scan *scan = &sweeper->scan;
-	const uint64_t limit = extent->limit - scan->address;
-	uint64_t furthest = 0;
-	unsigned kinds = 0;
-	size_t next = sweeper->next_event;
-
-	if (extent->pool_end != 0)
-		return;
-	for (; next + EVENTS_AHEAD <= scan->events.count; next++) {
-		const struct event *event = &scan->events.items[next];
-		const uint64_t target = event->target & -(uint64_t)(event->kind & EVENT_BRANCH);
-
-		if ((event->kind & ~(EVENT_BRANCH | EVENT_STACK | EVENT_RESTORE | EVENT_SAVE)) ||
-		    event_end(event) > limit || target >= limit)
-			break;
-		furthest = target > furthest ? target : furthest;
-		kinds |= event->kind;
-	}
-	extent->kinds |= kinds;
-	sweeper->next_event = next;
-	if (furthest != 0 && scan->address + furthest > extent->furthest_target)
-		extent->furthest_target = scan->address + furthest;
-}
-
 /* Blocks of a function neither follow a filler of traps, nor start by making room on the stack. */
 static bool may_be_block(struct sweeper *sweeper, uint64_t end, uint64_t next)
 {
@@ -320,7 +293,6 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 		if ((event->kind & (EVENTS_ENDING | EVENTS_CALLING)) &&
 		    ends_at(sweeper, &extent, here + event->length, event->kind & EVENTS_CALLING))
 			return (struct sweep){ extent.possible_end, true, false, extent.kinds };
-		pass_plain_events(sweeper, &extent);
 	}
 	if (sweep_skip_filler(sweeper->program, extent.possible_end, limit) == limit &&
 	    extent.possible_end > start)

@@ -1,9 +1,205 @@
 #include "discover/tables.h"
 
+#include <stdlib.h>
+
 #include "base/sorted.h"
 #include "base/text.h"
-#include "discover/landmarks.h"
+#include "elf/go_table.h"
 #include "elf/unwind_rows.h"
+
+/* `$d` starts data and `$x` code, on AArch64 and RISC-V. */
+struct mapping {
+	uint64_t address;
+	bool is_data;
+};
+
+struct collector {
+	struct function_list *list;
+	const struct code_map *code;
+	ARRAY_OF(struct mapping) mappings;
+	bool is_object;
+	bool in_crtstuff; /* local symbols follow the file symbol of their source */
+};
+
+static const char *const *const crtstuff_names =
+	TEXTS("deregister_tm_clones", "register_tm_clones", "__do_global_dtors_aux",
+	      "__do_global_ctors_aux", "frame_dummy", "__do_init", "__do_fini");
+
+static uint32_t clamp_size(const struct code_range *range, uint64_t address, uint64_t size)
+{
+	const uint64_t room = code_range_end(range) - address;
+
+	return (uint32_t)(size < room ? size : room);
+}
+
+static uint32_t flags_of(const struct collector *collector, const struct symbol *symbol)
+{
+	uint32_t flags = 0;
+
+	if (symbol->type != STT_NOTYPE)
+		flags |= FUNCTION_CALLED;
+	if (symbol->type == STT_GNU_IFUNC)
+		flags |= FUNCTION_RESOLVER;
+	/* An object names no entry point, but this is the one that linkers take. */
+	if (collector->is_object && symbol->binding != STB_LOCAL &&
+	    text_equal(symbol->name, "_start"))
+		flags |= FUNCTION_ENTRY_POINT;
+	if (symbol->binding != STB_LOCAL)
+		flags |= FUNCTION_GLOBAL;
+	/* The file alone is not enough: linkers list other objects' symbols after crtend's. */
+	else if (collector->in_crtstuff && text_is_any(symbol->name, crtstuff_names))
+		flags |= FUNCTION_CRTSTUFF;
+	return flags;
+}
+
+static void add_symbol(struct collector *collector, const struct symbol *symbol)
+{
+	if (symbol->type == STT_FILE)
+		collector->in_crtstuff = text_equal(symbol->name, "crtstuff.c") ||
+					 text_equal(symbol->name, "crtbegin.c");
+	if (!symbol->section || !(symbol->section->flags & SHF_EXECINSTR) ||
+	    symbol->address - symbol->section->address >= symbol->section->bytes.size)
+		return;
+
+	const struct code_range *range = code_map_find(collector->code, symbol->address);
+	/* Go's linker makes a function symbol for each whole section of C code. */
+	if (!range || (collector->list->has_go && strstr(symbol->name, "(.text")))
+		return;
+
+	const uint32_t size = clamp_size(range, symbol->address, symbol->size);
+	const bool untyped = symbol->type == STT_NOTYPE;
+	if (symbol->type == STT_OBJECT && size != 0)
+		ARRAY_PUSH(&collector->list->data,
+			   (struct address_range){ symbol->address, symbol->address + size });
+	else if (untyped &&
+		 (text_starts_with(symbol->name, "$d") || text_starts_with(symbol->name, "$x")))
+		ARRAY_PUSH(&collector->mappings,
+			   (struct mapping){ symbol->address, symbol->name[1] == 'd' });
+	else if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
+		 (untyped && symbol->name[0] && !text_starts_with(symbol->name, ".L")))
+		ARRAY_PUSH(&collector->list->labels, (struct function){
+							     .address = symbol->address,
+							     .name = symbol->name,
+							     .size = untyped ? 0 : size,
+							     .flags = flags_of(collector, symbol),
+						     });
+}
+
+static bool add_symbols(struct collector *collector, const struct image *image, struct error *error)
+{
+	/* Where both are there, the dynamic symbols repeat the others. */
+	const uint32_t type = image_section_of_type(image, SHT_SYMTAB) ? SHT_SYMTAB : SHT_DYNSYM;
+	struct symbol_table table;
+
+	if (!symbol_table_open(&table, image, type, error))
+		return false;
+	ARRAY_RESERVE(&collector->list->labels, table.count);
+	for (size_t i = 1; i < table.count; i++) {
+		const struct symbol symbol = symbol_table_get(&table, i);
+
+		add_symbol(collector, &symbol);
+	}
+	return true;
+}
+
+static bool add_go_functions(struct collector *collector, const struct image *image,
+			     struct error *error)
+{
+	static const uint32_t origin_flags[] = {
+		[GO_LIBRARY_ASSEMBLY] = FUNCTION_GO_LIBRARY_ASSEMBLY,
+		[GO_GENERATED] = FUNCTION_GO_GENERATED,
+	};
+	struct go_table table;
+
+	if (!go_table_read(&table, image, error))
+		return false;
+	collector->list->has_go = table.count != 0;
+	for (uint64_t i = 0; i < table.count; i++) {
+		struct go_function function;
+
+		if (!go_table_get(&table, i, &function, error))
+			return false;
+
+		const struct code_range *range = code_map_find(collector->code, function.address);
+		if (!range)
+			continue;
+		ARRAY_PUSH(&collector->list->labels,
+			   (struct function){
+				   .address = function.address,
+				   .name = function.name,
+				   .size = clamp_size(range, function.address, function.size),
+				   .flags = FUNCTION_CALLED | FUNCTION_GO |
+					    origin_flags[function.origin],
+			   });
+	}
+	return true;
+}
+
+/* Data lasts until `$x`, or until a function starts: an object's last `$d` has no end mark. */
+static void add_mapped_data(struct collector *collector)
+{
+	struct function_list *list = collector->list;
+
+	for (size_t i = 0; i < list->labels.count; i++) {
+		if (list->labels.items[i].flags & FUNCTION_CALLED)
+			ARRAY_PUSH(&collector->mappings,
+				   (struct mapping){ list->labels.items[i].address, false });
+	}
+	SORT_BY_ADDRESS(&collector->mappings);
+	for (size_t i = 0; i < collector->mappings.count; i++) {
+		const struct mapping *mapping = &collector->mappings.items[i];
+
+		if (!mapping->is_data)
+			continue;
+
+		uint64_t end = code_range_end(code_map_find(collector->code, mapping->address));
+		if (i + 1 < collector->mappings.count && mapping[1].address < end)
+			end = mapping[1].address;
+		if (end > mapping->address)
+			ARRAY_PUSH(&list->data, (struct address_range){ mapping->address, end });
+	}
+}
+
+static void join_data_ranges(struct function_list *list)
+{
+	size_t kept = 0;
+
+	SORT_BY_ADDRESS(&list->data);
+	for (size_t i = 0; i < list->data.count; i++) {
+		const struct address_range range = list->data.items[i];
+
+		if (kept == 0 || range.address > list->data.items[kept - 1].end)
+			list->data.items[kept++] = range;
+		else if (range.end > list->data.items[kept - 1].end)
+			list->data.items[kept - 1].end = range.end;
+	}
+	list->data.count = kept;
+}
+
+/*
+ * Fills the list's `labels` with each place that a symbol or Go's table names, sorted. `size` is 0
+ * where none is stated, and one address may come many times. Fills its `data` too.
+ */
+static bool read_labels(struct program *program, struct error *error)
+{
+	const struct image *image = program->image;
+	struct function_list *list = &program->list;
+	struct collector collector = { .list = list,
+				       .code = &program->code,
+				       .is_object = image->type == ET_REL };
+	const struct image *debug = image_debug_symbols(image);
+	/* The image's own names come first, and so stay the ones that are shown. */
+	const bool read = add_go_functions(&collector, image, error) &&
+			  add_symbols(&collector, image, error) &&
+			  (!debug || add_symbols(&collector, debug, error));
+
+	SORT_BY_ADDRESS(&list->labels);
+	if (collector.mappings.count != 0)
+		add_mapped_data(&collector);
+	join_data_ranges(list);
+	free(collector.mappings.items);
+	return read;
+}
 
 /* Sections that the linker fills. Each counts as one function. */
 static const struct {
@@ -16,13 +212,13 @@ static const struct {
 	{ ".fini", FUNCTION_INIT_FINI },
 };
 
-/* Walks the landmarks and the FDEs of one range of code together, in order of address. */
+/* Walks the labels and the FDEs of one range of code together, in order of address. */
 struct merge {
 	struct function_list *list;
 	const struct eh_frame *unwind;
 	const bool *entry_cies; /* for each CIE, whether it describes a function's entry */
 	uint64_t range_end;
-	size_t next_landmark;
+	size_t next_label;
 	size_t next_fde;
 	size_t kept_labels;
 	struct function symbol; /* the sized symbol that reaches furthest so far */
@@ -38,46 +234,46 @@ static uint64_t next_address(const struct merge *merge)
 {
 	uint64_t address = UINT64_MAX;
 
-	if (merge->next_landmark < merge->list->labels.count)
-		address = merge->list->labels.items[merge->next_landmark].address;
+	if (merge->next_label < merge->list->labels.count)
+		address = merge->list->labels.items[merge->next_label].address;
 	if (merge->next_fde < merge->unwind->fdes.count)
 		address = smaller(address, merge->unwind->fdes.items[merge->next_fde].address);
 	return address;
 }
 
 /* Which name to show. One with no size may be that of an empty function just before. */
-static unsigned name_rank(const struct function *landmark)
+static unsigned name_rank(const struct function *label)
 {
-	if (landmark->flags & FUNCTION_GO)
+	if (label->flags & FUNCTION_GO)
 		return 1;
-	return 2 + (landmark->size ? 4U : 0) + (landmark->flags & FUNCTION_CALLED ? 2U : 0) +
-	       (landmark->flags & FUNCTION_GLOBAL ? 1U : 0);
+	return 2 + (label->size ? 4U : 0) + (label->flags & FUNCTION_CALLED ? 2U : 0) +
+	       (label->flags & FUNCTION_GLOBAL ? 1U : 0);
 }
 
 /* Everything that is said about `address`, as one function. */
-static struct function take_landmarks(struct merge *merge, uint64_t address)
+static struct function take_labels(struct merge *merge, uint64_t address)
 {
 	struct function merged = { .address = address };
 	unsigned best_rank = 0;
 	uint32_t sized_flags = 0;
 	uint32_t go_size = 0;
 
-	for (; merge->next_landmark < merge->list->labels.count; merge->next_landmark++) {
-		const struct function *landmark = &merge->list->labels.items[merge->next_landmark];
+	for (; merge->next_label < merge->list->labels.count; merge->next_label++) {
+		const struct function *label = &merge->list->labels.items[merge->next_label];
 
-		if (landmark->address != address)
+		if (label->address != address)
 			break;
-		if (name_rank(landmark) > best_rank) {
-			best_rank = name_rank(landmark);
-			merged.name = landmark->name;
+		if (name_rank(label) > best_rank) {
+			best_rank = name_rank(label);
+			merged.name = label->name;
 		}
 		/* Go's table counts the padding after a function, and a symbol does not. */
-		if (landmark->flags & FUNCTION_GO)
-			go_size = landmark->size;
-		else if (landmark->size > merged.size)
-			merged.size = landmark->size;
-		merged.flags |= landmark->flags;
-		sized_flags |= landmark->size ? landmark->flags : 0;
+		if (label->flags & FUNCTION_GO)
+			go_size = label->size;
+		else if (label->size > merged.size)
+			merged.size = label->size;
+		merged.flags |= label->flags;
+		sized_flags |= label->size ? label->flags : 0;
 	}
 	merged.size = merged.size ? merged.size : go_size;
 	for (; merge->next_fde < merge->unwind->fdes.count; merge->next_fde++) {
@@ -123,7 +319,7 @@ static void append(struct function_list *list, const struct function *function)
 static void merge_address(struct merge *merge, uint64_t address)
 {
 	struct function_list *list = merge->list;
-	struct function function = take_landmarks(merge, address);
+	struct function function = take_labels(merge, address);
 	const bool starts_fde = function.fde && function.fde->address == address;
 	const bool inside_previous =
 		list->functions.count &&
@@ -166,7 +362,7 @@ static void merge_range(struct merge *merge, const struct code_range *range, uin
 	merge->fde = NULL;
 	merge->next_fde = COUNT_BELOW(&merge->unwind->fdes, range->address);
 	if (section_flag) {
-		struct function whole = take_landmarks(merge, range->address);
+		struct function whole = take_labels(merge, range->address);
 
 		whole.size = (uint32_t)range->bytes.size;
 		whole.flags = section_flag | FUNCTION_SIZED;
@@ -174,7 +370,7 @@ static void merge_range(struct merge *merge, const struct code_range *range, uin
 	}
 	for (uint64_t address; (address = next_address(merge)) < merge->range_end;) {
 		if (section_flag)
-			take_landmarks(merge, address);
+			take_labels(merge, address);
 		else
 			merge_address(merge, address);
 	}
@@ -203,7 +399,7 @@ bool tables_list_functions(struct program *program, struct error *error)
 	AUTO_FREE bool *entry_cies = memory_new(program->unwind.cies.count, sizeof(*entry_cies));
 	struct merge merge = { .list = list, .unwind = &program->unwind, .entry_cies = entry_cies };
 
-	if (!landmarks_read(program, error))
+	if (!read_labels(program, error))
 		return false;
 	for (uint32_t i = 0; program->decoder && i < program->unwind.cies.count; i++)
 		entry_cies[i] = describes_entry(program, i);

@@ -223,54 +223,10 @@ static bool step(struct machine *machine)
 	return true;
 }
 
-static bool saves_other_register(const struct machine *machine, const uint8_t *instruction)
-{
-	const int reg = instruction[0] & PACKED_OPERAND;
-
-	return (instruction[0] & PACKED_OPCODE) == DW_CFA_offset && instruction[1] <= INT8_MAX &&
-	       reg != machine->frame_register && (uint64_t)reg != machine->cie->return_column;
-}
-
-/* Most of a frameless function's rows only move on, and change the CFA's offset by a little. */
-static void take_plain_steps(struct machine *machine)
-{
-	const struct bytes program = machine->reader.bytes;
-	size_t at = machine->reader.offset;
-	/* Apart from the row, since to copy it just after a change stalls the processor. */
-	uint64_t address = machine->row.address;
-	int32_t cfa_offset = machine->row.cfa_offset;
-
-	while (program.size - at >= 3) {
-		const uint8_t *next = program.data + at;
-
-		if (saves_other_register(machine, next)) {
-			at += 2;
-			continue;
-		}
-		if ((next[0] & PACKED_OPCODE) != DW_CFA_advance_loc ||
-		    next[1] != DW_CFA_def_cfa_offset || next[2] > INT8_MAX)
-			break;
-		ARRAY_PUSH(&machine->rows->rows, machine->row);
-
-		struct unwind_row *row = &machine->rows->rows.items[machine->rows->rows.count - 1];
-		row->address = address;
-		row->cfa_offset = cfa_offset;
-		address += (next[0] & PACKED_OPERAND) * machine->cie->code_factor;
-		cfa_offset = next[2];
-		at += 3;
-	}
-	machine->row.address = address;
-	machine->row.cfa_offset = cfa_offset;
-	while (at < program.size && program.data[at] == DW_CFA_nop)
-		at++;
-	machine->reader.offset = at;
-}
-
 static bool run(struct machine *machine, struct bytes instructions)
 {
 	machine->reader = (struct reader){ .bytes = instructions };
-	for (take_plain_steps(machine); reader_has_more(&machine->reader);
-	     take_plain_steps(machine)) {
+	while (reader_has_more(&machine->reader)) {
 		if (!step(machine))
 			return false;
 	}

@@ -9,7 +9,7 @@ enum {
 	MOST_STATES = 2,
 };
 
-struct visit {
+struct spot {
 	uint32_t first_step;
 	uint8_t count;
 	uint8_t length; /* of the instruction */
@@ -20,7 +20,7 @@ struct explorer {
 	const struct function *function;
 	struct decoder decoder;
 	struct trace *trace;
-	struct visit *visits; /* for each byte */
+	struct spot *visits; /* for each byte */
 	ARRAY_OF(struct trace_step) jumps;
 	ARRAY_OF(struct trace_step) returns; /* from calls, which may never come back */
 	size_t next_return;
@@ -45,7 +45,7 @@ static bool are_alike(const struct state *a, const struct state *b)
 static bool arrive(struct explorer *explorer, const struct trace_step *step)
 {
 	struct trace *trace = explorer->trace;
-	struct visit *visit = &explorer->visits[step->offset];
+	struct spot *visit = &explorer->visits[step->offset];
 
 	if (visit->count == 0)
 		visit->first_step = (uint32_t)trace->steps.count;
@@ -129,7 +129,7 @@ static void follow_cases(struct explorer *explorer)
 	    value_equal(step.before.sp, (struct value){ VALUE_ENTRY_STACK, 0 }))
 		return;
 	while (step.offset < code.size) {
-		const struct visit *visit = &explorer->visits[step.offset];
+		const struct spot *visit = &explorer->visits[step.offset];
 		const size_t filler = explorer->decoder.padding(bytes_from(code, step.offset));
 
 		if (visit->count == 0 && filler == 0)
@@ -155,7 +155,7 @@ static struct trace_step first_step(const struct explorer *explorer)
 void frameless_trace(const struct program *program, const struct function *function,
 		     struct trace *trace)
 {
-	AUTO_FREE struct visit *visits = memory_new(function->size, sizeof(*visits));
+	AUTO_FREE struct spot *visits = memory_new(function->size, sizeof(*visits));
 	struct explorer explorer = { .program = program,
 				     .function = function,
 				     .decoder = frameless_decoder(program),

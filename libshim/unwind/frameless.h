@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "discover/program.h"
-#include "verify/trace.h"
+#include "verify/walk.h"
 
 /* Its states must be read with this in place of the program's decoder. */
 struct decoder frameless_decoder(const struct program *program);

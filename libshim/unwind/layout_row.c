@@ -1,24 +1,17 @@
 #include "unwind/layout_row.h"
 
-static unsigned register_of_column(const struct program *program, int64_t column)
-{
-	static const uint8_t x86_64[] = { 0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15 };
-
-	if (program->image->arch == ARCH_X86_64)
-		return (uint64_t)column < ARRAY_SIZE(x86_64) ? x86_64[column] : REGISTER_NONE;
-	return (uint64_t)column < REGISTER_TEMPORARY ? (unsigned)column : REGISTER_NONE;
-}
-
 static struct location location_of_cfa(const struct program *program, const struct unwind_row *row)
 {
 	const struct unwind_stored_cfa stored = row->stored_cfa;
 
 	if (row->cfa_register != UNWIND_NO_REGISTER || !stored.is_valid)
-		return location_from(LOCATION_SUM, register_of_column(program, row->cfa_register),
+		return location_from(LOCATION_SUM,
+				     decoder_register_of_dwarf(program->decoder, row->cfa_register),
 				     row->cfa_offset);
 
 	struct location location = location_from(
-		LOCATION_MEMORY, register_of_column(program, stored.reg), stored.offset);
+		LOCATION_MEMORY, decoder_register_of_dwarf(program->decoder, stored.reg),
+		stored.offset);
 	location.addend = stored.addend;
 	return location;
 }
@@ -43,9 +36,11 @@ static struct location location_of_rule(const struct program *program, struct lo
 	case UNWIND_UNCHANGED:
 		return location_from(LOCATION_SUM, own_register, 0);
 	case UNWIND_IN_REGISTER:
-		return location_from(LOCATION_SUM, register_of_column(program, rule.reg), 0);
+		return location_from(LOCATION_SUM,
+				     decoder_register_of_dwarf(program->decoder, rule.reg), 0);
 	case UNWIND_AT_REGISTER:
-		return location_from(LOCATION_MEMORY, register_of_column(program, rule.reg),
+		return location_from(LOCATION_MEMORY,
+				     decoder_register_of_dwarf(program->decoder, rule.reg),
 				     rule.offset);
 	case UNWIND_AT_OFFSET:
 		return location_of_slot(program, cfa, rule.offset, own_register);
@@ -83,9 +78,9 @@ struct layout layout_of_row(const struct program *program, struct unwind_rows *r
 	const struct cie *cie = &program->unwind.cies.items[fde->cie];
 	const struct location cfa = location_of_cfa(program, row);
 	struct layout layout = {
-		.return_address =
-			location_of_rule(program, cfa, row->return_address,
-					 register_of_column(program, (int64_t)cie->return_column)),
+		.return_address = location_of_rule(
+			program, cfa, row->return_address,
+			decoder_register_of_dwarf(program->decoder, (int64_t)cie->return_column)),
 		.caller_frame =
 			location_of_rule(program, cfa, row->frame_pointer, decoder->frame_register),
 		.caller_stack = cfa,

@@ -14,7 +14,6 @@ static void reset(struct walk *walk)
 	lookahead_reset(walk);
 	walk->after_jumps.count = walk->after_calls.count = walk->deferred_calls.count = 0;
 	memset(&walk->progress, 0, offsetof(struct progress, body));
-	walk->rows_have_frame = rows_may_have_frame(&walk->subject);
 	if (walk->trace) {
 		walk->trace->steps.count = 0;
 		walk->trace->last = TRACE_NO_STEP;

@@ -71,11 +71,8 @@ enum reason exempt_by_kind(const struct program *program, const struct function 
 
 static bool has_invented_name(const struct function *function)
 {
-	/* Two bytes rule out nearly all names, and every violation comes here. */
 	for (size_t i = 0; function->name && i < ARRAY_SIZE(invented_prefixes); i++) {
-		if (function->name[0] == invented_prefixes[i][0] &&
-		    function->name[1] == invented_prefixes[i][1] &&
-		    text_starts_with(function->name, invented_prefixes[i]))
+		if (text_starts_with(function->name, invented_prefixes[i]))
 			return true;
 	}
 	return false;

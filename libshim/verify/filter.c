@@ -14,16 +14,17 @@
 /* The marks that are added to the scan's places. */
 enum place {
 	PLACE_ENTERING = PLACE_PREFIX << 1, /* reached in the state of the function's entry */
-	PLACE_PROLOGUE = PLACE_PREFIX << 2, /* on a path from there, and left in another state */
-	PLACE_LEAVING = PLACE_PREFIX << 3,  /* after an epilogue */
-	PLACE_PADDING = PLACE_PREFIX << 4,  /* before one of those */
-	PLACE_TARGET = PLACE_PREFIX << 5,   /* of a jump forward */
+	PLACE_PROLOGUE = PLACE_PREFIX
+			 << 2, /* on a path from there, in another state before or after */
+	PLACE_LEAVING = PLACE_PREFIX << 3, /* after an epilogue */
+	PLACE_PADDING = PLACE_PREFIX << 4, /* before one of those */
+	PLACE_TARGET = PLACE_PREFIX << 5,  /* of a jump forward */
 	PLACES_OUTSIDE_BODY = PLACE_ENTERING | PLACE_PROLOGUE | PLACE_LEAVING | PLACE_PADDING,
 };
 
 enum {
 	/* Enough to see that a function has no frame, which is all that is read of it then. */
-	FIRST_SCAN = 32,
+	FIRST_SCAN = 128,
 	LATER_SCAN = 4096,
 };
 
@@ -64,11 +65,12 @@ static size_t event_from(const struct scan *scan, uint32_t offset)
 	return low;
 }
 
+/* It stops where the marks are already, so no place is gone over twice. */
 static void mark(const struct scan *scan, uint32_t start, uint32_t end, unsigned marks)
 {
 	uint8_t *const last = scan_place(scan, end);
 
-	for (uint8_t *at = scan_place(scan, start); at < last; at++)
+	for (uint8_t *at = scan_place(scan, start); at < last && (*at & marks) != marks; at++)
 		*at |= (uint8_t)marks;
 }
 
@@ -87,9 +89,9 @@ static bool end_prologue(struct shape *shape, const struct state *state, uint32_
 	const struct event *event = shape->scan->events.items + event_from(shape->scan, end);
 	const struct event *last = shape->scan->events.items + shape->scan->events.count;
 
-	while (event < last && !(event->kind & (EVENTS_OF_FLOW | EVENT_RESTORE)))
+	while (event < last && !(event->kind & (EVENTS_OF_FLOW | EVENT_FRAME | EVENT_RESTORE)))
 		event++;
-	shape->hints_prefer_body &= event < last && !(event->kind & EVENT_RESTORE);
+	shape->hints_prefer_body &= event < last && (event->kind & EVENTS_OF_FLOW);
 	shape->has_frame = true;
 	return state->slot_count == 2;
 }
@@ -122,10 +124,15 @@ static bool replaces_stack(const struct decoder *decoder, const struct instructi
 	return false;
 }
 
+static bool is_entry(const struct shape *shape, const struct state *state)
+{
+	return state_is_untouched(state) && memcmp(state, &shape->entry, sizeof(*state)) == 0;
+}
+
 /* Takes the analysis's own steps. Paths may meet only in the state of the entry. */
 static bool follow_entering(struct shape *shape, uint32_t offset, struct state state)
 {
-	bool is_as_entered = memcmp(&state, &shape->entry, sizeof(state)) == 0;
+	bool is_as_entered = is_entry(shape, &state);
 
 	for (struct step step = { .goes_on = true };
 	     step.goes_on && offset < shape->scan->code.size; offset = step.next) {
@@ -138,8 +145,9 @@ static bool follow_entering(struct shape *shape, uint32_t offset, struct state s
 		    replaces_stack(shape->scan->decoder, &step.instruction) ||
 		    !forget_constants(&state))
 			return false;
-		is_as_entered = memcmp(&state, &shape->entry, sizeof(state)) == 0;
-		mark(shape->scan, offset, step.next, marks | (is_as_entered ? 0 : PLACE_PROLOGUE));
+		is_as_entered = is_entry(shape, &state);
+		mark(shape->scan, offset, step.next,
+		     marks | (marks && is_as_entered ? 0 : PLACE_PROLOGUE));
 		if (state.frame == FRAME_COMPLETE)
 			return end_prologue(shape, &state, step.next);
 		if (step.kind == STEP_JUMP)
@@ -218,6 +226,10 @@ static bool mark_outside(struct shape *shape)
 	const struct paths *paths = &shape->walk->after_jumps;
 	size_t next = 0;
 
+	shape->walk->after_jumps.count = 0;
+	shape->entry = subject_entry_state(shape->subject);
+	if (!shape->has_frame && !follow_entering(shape, 0, shape->entry))
+		return false;
 	for (; next < paths->count; next++) {
 		if (!scan_starts_instruction(scan, paths->items[next].offset) ||
 		    !follow_entering(shape, paths->items[next].offset, paths->items[next].state))
@@ -311,6 +323,7 @@ static bool is_hinted_as_body(const struct shape *shape, uint32_t offset)
 					: state_is_untouched(&state);
 	if (!shape->has_frame)
 		return true;
+	/* Few functions get here, so they alone pay for it. */
 	if (walk->visits.bytes.count == 0)
 		lookahead_reset(walk);
 	return shape->hints_prefer_body && !hints_is_frameless_function(walk, offset) &&
@@ -336,7 +349,7 @@ static bool grows_stack(const struct shape *shape, const struct event *event)
 	return instruction_grows_stack(shape->scan->decoder, &instruction);
 }
 
-/* No path may reach the code after a jump or a return, so it must pass for the body by itself. */
+/* Code after a jump or a return may be reached by no path, so it must pass for the body alone. */
 static bool check_unreached(const struct shape *shape)
 {
 	const struct scan *scan = shape->scan;
@@ -346,6 +359,10 @@ static bool check_unreached(const struct shape *shape)
 		shape->has_frame && shape->hints_prefer_body && (function->flags & FUNCTION_SIZED);
 	uint32_t start = 0;
 
+	/* Only an unwind row could give a frame to a part of a leaf. */
+	if (!shape->has_frame && !(function->flags & FUNCTION_MID_FRAME) &&
+	    (!function->fde || unwind_is_blank(function->fde)))
+		return true;
 	if (!function->fde)
 		mark_forward_targets(scan);
 	for (size_t i = 0; i + is_usual < scan->events.count; i++) {
@@ -372,24 +389,17 @@ static bool holds_data(const struct program *program, const struct function *fun
 	       COUNT_BELOW(&program->list.data, function_end(function));
 }
 
-/* Queues the entry. A cold part has none, and its unwind rows must give it a frame. */
-static bool start(struct shape *shape)
+/* A cold part does not start as calls leave it, so its unwind rows must give it a frame. */
+static bool has_known_start(struct shape *shape)
 {
 	const struct subject *subject = shape->subject;
-	struct walk *walk = shape->walk;
 
-	shape->entry = subject_entry_state(subject);
-	walk->after_jumps.count = 0;
-	if (rows_start_at_entry(subject, &walk->rows)) {
-		queue(shape, subject->function->address, &shape->entry);
+	if (rows_start_at_entry(subject, &shape->walk->rows))
 		return true;
-	}
 
 	const uint32_t first = (uint32_t)decoder_skip_padding(subject->decoder, subject->code);
-	if (!subject->function->fde) {
-		queue(shape, subject->function->address, &shape->entry);
+	if (!subject->function->fde)
 		return first == 0;
-	}
 	shape->has_frame = true;
 	shape->hints_prefer_body = false;
 	return first < subject->code.size && is_hinted_as_body(shape, first);
@@ -411,7 +421,7 @@ enum verdict filter_function(struct walk *walk, const struct program *program,
 	    (function->fde && !(function->flags & FUNCTION_SIZED)) ||
 	    !decoder_is_aligned(program->decoder, function->address))
 		return VERDICT_UNKNOWN;
-	if (!start(&shape) || !scan_function(&shape))
+	if (!has_known_start(&shape) || !scan_function(&shape))
 		return VERDICT_UNKNOWN;
 
 	/* All of a leaf counts as its body, which runs in the state of the entry. */

@@ -132,7 +132,7 @@ static bool is_dead_end(const struct run *run, const struct step *step, uint32_t
 		return framed && run->walk->progress.has_body && step->kind == STEP_PLAIN &&
 		       next < subject->code.size &&
 		       (visits_frames(&run->walk->visits, next) & 1U << FRAME_NONE);
-	if (!(framed || (run->walk->rows_have_frame && state_is_untouched(&run->state))) ||
+	if (!(framed || state_is_untouched(&run->state)) ||
 	    rows_find(subject, rows, next) == rows_find(subject, rows, run->offset) ||
 	    !rows_state(subject, rows, run->offset, &here) ||
 	    !rows_state(subject, rows, next, &there))
@@ -322,9 +322,7 @@ static void follow(struct walk *walk, const struct path *path)
 			break;
 		step_take(&walk->subject, &run.state, run.offset, &step);
 		note_state(&run, &step);
-		goes_on =
-			dispatch(&run, &step) && !((walk->rows_have_frame || run.state.had_frame) &&
-						   is_dead_end(&run, &step, step.next));
+		goes_on = dispatch(&run, &step) && !is_dead_end(&run, &step, step.next);
 		run.offset = step.next;
 		if (step.instruction.flow == FLOW_BRANCH)
 			run.block = step.next;

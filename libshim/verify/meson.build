@@ -1,6 +1,5 @@
 libshim_sources += files(
   'analysis.c',
-  'conventions.c',
   'exempt.c',
   'explain.c',
   'filter.c',

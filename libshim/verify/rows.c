@@ -64,16 +64,6 @@ bool rows_state(const struct subject *subject, struct unwind_rows *rows, uint32_
 	return true;
 }
 
-bool rows_may_have_frame(const struct subject *subject)
-{
-	const struct fde *fde = subject->function->fde;
-	const int frame_register = subject->decoder->dwarf_frame_register;
-
-	return fde && (subject->decoder->unwinds_from_stack
-			       ? unwind_may_save_register(fde, frame_register)
-			       : unwind_may_use_register(fde, frame_register));
-}
-
 bool rows_start_at_entry(const struct subject *subject, struct unwind_rows *rows)
 {
 	if (!function_starts_at_entry(subject->function))

@@ -12,9 +12,6 @@ const struct unwind_row *rows_find(const struct subject *subject, struct unwind_
 bool rows_state(const struct subject *subject, struct unwind_rows *rows, uint32_t offset,
 		struct state *state);
 
-/* False if no row has a frame. It saves reading them. */
-bool rows_may_have_frame(const struct subject *subject);
-
 /* Whether the function starts as calls leave it. Otherwise it is a part of another. */
 bool rows_start_at_entry(const struct subject *subject, struct unwind_rows *rows);
 

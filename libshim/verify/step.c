@@ -1,6 +1,14 @@
 #include "verify/step.h"
 
-#include "verify/conventions.h"
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "verify/outlined.h"
+
+enum {
+	LONGEST_HELPER = 64,
+	MOST_SAVED_REGISTERS = 12,
+};
 
 static void fail(struct step *step, enum reason reason, uint32_t at)
 {
@@ -9,19 +17,129 @@ static void fail(struct step *step, enum reason reason, uint32_t at)
 	step->fault = (struct fault){ .reason = reason, .at = at };
 }
 
-/* Returns whether the call is one that needs no frame. */
+/* It may be in another file, but its name says that it saves ra and `count` registers from s0 up.
+ */
+static bool apply_save_helper(const struct subject *subject, struct state *state, const char *name)
+{
+	const char *digits = text_after(name, "__riscv_save_");
+	const unsigned long count = digits ? strtoul(digits, NULL, 10) : 0;
+
+	if (!digits || count > MOST_SAVED_REGISTERS)
+		return false;
+	state_store(state, value_plus(state->sp, -8),
+		    state_get(state, subject->decoder, subject->decoder->link_register));
+	if (count > 0)
+		state_store(state, value_plus(state->sp, -16), state->fp);
+	state->sp = value_plus(state->sp, -16 * (int64_t)(count / 2 + 1));
+	return true;
+}
+
+/* A call through another link register runs a straight piece of its caller. */
+static struct fault apply_helper(const struct subject *subject, struct state *state,
+				 uint32_t offset, uint64_t address)
+{
+	const struct program *program = subject->program;
+	const struct function *callee = function_list_find(&program->list, address);
+	struct fault fault = { .reason = REASON_NONE };
+
+	if ((!callee || (callee->flags & FUNCTION_PLT)) &&
+	    apply_save_helper(subject, state, subject_callee(subject, offset)))
+		return fault;
+	for (unsigned count = 0; count < LONGEST_HELPER && fault.reason == REASON_NONE; count++) {
+		const struct instruction instruction = program_decode(program, address);
+
+		if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_JUMP)
+			break;
+		fault = state_apply(state, subject->decoder, &instruction, offset, address);
+		address = instruction.flow == FLOW_JUMP
+				  ? program_target(program, &instruction, address)
+				  : address + instruction.length;
+	}
+	return fault;
+}
+
+static bool calls_tls_descriptor(const struct subject *subject, const struct state *state,
+				 uint32_t offset)
+{
+	const struct program *program = subject->program;
+	const struct value argument = state_get(state, subject->decoder, 0);
+	uint64_t place = subject->function->address + offset;
+
+	if (program->image->type != ET_REL) {
+		if (argument.tag != VALUE_CONSTANT)
+			return false;
+		/* The state has the low half of an address that is within reach of the code. */
+		place += (uint64_t)sign_extend((uint32_t)argument.offset - (uint32_t)place, 32);
+	}
+
+	const struct relocation *relocation = relocations_find(&program->relocations, place, 1);
+	return relocation && relocations_is_tls_descriptor(&program->relocations, relocation);
+}
+
+/* Go checks its stack before the prologue, and lends a record to its copying and zeroing loops. */
+static bool calls_go_helper(const struct subject *subject, const struct state *state,
+			    uint32_t offset, uint64_t target)
+{
+	if (state->frame != FRAME_LENT)
+		return state_is_untouched(state) &&
+		       text_starts_with(subject_callee(subject, offset), "runtime.morestack");
+
+	const struct function *callee = function_list_find(&subject->program->list, target);
+	return callee && (callee->flags & FUNCTION_GO_LIBRARY_ASSEMBLY);
+}
+
+/* AArch64 helpers that keep all registers, so that compilers use them as they would an instruction.
+ */
+static bool is_preserving_helper(const char *name)
+{
+	return text_starts_with(name, "__hwasan_check_") ||
+	       text_equal(name, "__arm_get_current_vg");
+}
+
+/* __fentry__ is called first of all, or after a nested function has pushed its static chain. */
+static bool calls_profiler(const struct subject *subject, const struct state *state,
+			   uint32_t offset, enum call_convention convention)
+{
+	if (convention == CALL_FAR_PROFILER_AFTER_SAVING_CHAIN)
+		return true;
+	if (!state_is_untouched(state) && convention != CALL_AFTER_SAVING_CHAIN)
+		return false;
+	return convention == CALL_FAR_PROFILER ||
+	       text_equal(subject_callee(subject, offset), "__fentry__");
+}
+
+/* Returns whether the helper is one that compilers call without a frame. If so, it is applied. */
 static bool take_helper_call(const struct subject *subject, struct state *state, uint32_t offset,
 			     struct step *step)
 {
-	const struct excuse excuse = conventions_excuse(
-		subject, state, (struct call){ &step->instruction, offset, step->target });
-	const uint32_t link = register_bit(step->instruction.link);
+	const struct decoder *decoder = subject->decoder;
+	const enum call_convention convention = decoder->convention(subject->code, offset);
+	const bool standard_link = step->instruction.link == decoder->link_register;
+	uint32_t lost = register_bit(step->instruction.link);
+	bool is_helper = true;
 
-	step->fault = excuse.fault;
-	step->next += excuse.skipped;
-	if (excuse.holds)
-		state_forget(state, excuse.keeps_only_link ? ~link : link);
-	return excuse.holds;
+	if (convention == CALL_TLS_DESCRIPTOR || (convention == CALL_TLS_DESCRIPTOR_IF_RELOCATED &&
+						  calls_tls_descriptor(subject, state, offset))) {
+		/* It keeps all other registers. */
+	} else if (step->instruction.flow == FLOW_CALL &&
+		   (!standard_link || outlined_is_at(subject->program, step->target, true))) {
+		step->fault = apply_helper(subject, state, offset, step->target);
+	} else if (!standard_link) {
+		is_helper = state->frame == FRAME_COMPLETE;
+	} else if (state->go) {
+		/* Go's helpers put the link register back, and no other. */
+		is_helper = calls_go_helper(subject, state, offset, step->target);
+		lost = ~lost;
+	} else if (convention == CALL_SPLIT_STACK && state_is_untouched(state)) {
+		step->next++;
+	} else if (decoder->link_register != REGISTER_NONE) {
+		is_helper = is_preserving_helper(subject_callee(subject, offset));
+	} else {
+		is_helper = calls_profiler(subject, state, offset, convention);
+	}
+	if (is_helper)
+		state_forget(state, lost);
+	return is_helper;
 }
 
 static void take_call(const struct subject *subject, struct state *state, uint32_t offset,

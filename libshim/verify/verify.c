@@ -70,11 +70,6 @@ static int compare_entries(const void *a, const void *b)
 	return memcmp(&left->state, &right->state, sizeof(left->state));
 }
 
-static bool same_entry(const struct side_entry *a, const struct side_entry *b)
-{
-	return compare_entries(a, b) == 0;
-}
-
 static bool is_known(const struct verifier *verifier, size_t known_count,
 		     const struct side_entry *entry)
 {
@@ -82,7 +77,7 @@ static bool is_known(const struct verifier *verifier, size_t known_count,
 
 	for (size_t i = sorted_count_below(known, known_count, sizeof(*known), entry->address);
 	     i < known_count && known[i].address == entry->address; i++) {
-		if (same_entry(&known[i], entry))
+		if (compare_entries(&known[i], entry) == 0)
 			return true;
 	}
 	return false;
@@ -100,7 +95,7 @@ static bool take_exits(struct verifier *verifier, struct walk *walk, bool *stale
 	for (size_t i = 0; i < walk->exits.count; i++) {
 		const struct side_entry *entry = &walk->exits.items[i];
 
-		if ((i > 0 && same_entry(entry - 1, entry)) ||
+		if ((i > 0 && compare_entries(entry - 1, entry) == 0) ||
 		    is_known(verifier, known_count, entry))
 			continue;
 		ARRAY_PUSH(&verifier->entries, *entry);
@@ -192,15 +187,10 @@ bool verify_image(const struct image *image, struct verify_options options,
 		return false;
 
 	const size_t count = verifier.program.list.functions.count;
-	for (size_t i = 0; i < count; i++)
-		result->counts[verifier.judgements[i].verdict]++;
-	ARRAY_RESERVE(&result->findings, options.list_all
-						 ? count
-						 : result->counts[VERDICT_VIOLATION] +
-							   result->counts[VERDICT_UNKNOWN]);
 	for (size_t i = 0; i < count; i++) {
 		const enum verdict verdict = verifier.judgements[i].verdict;
 
+		result->counts[verdict]++;
 		if (options.list_all || verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
 			ARRAY_PUSH(&result->findings,
 				   finding_of(&verifier.program.list.functions.items[i],

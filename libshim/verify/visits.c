@@ -67,22 +67,12 @@ static uint32_t known_only_to(const struct state *a, const struct state *b)
 	return registers;
 }
 
-/* This runs for every instruction, and most entries are unused. */
-static bool is_same(const struct state *a, const struct state *b)
-{
-	bool same = memcmp(a, b, offsetof(struct state, slots)) == 0;
-
-	for (unsigned i = 0; same && i < a->slot_count; i++)
-		same = memcmp(&a->slots[i], &b->slots[i], sizeof(struct slot)) == 0;
-	return same && known_only_to(a, b) == 0;
-}
-
 static void record(struct visits *visits, uint32_t offset, const struct state *state)
 {
 	const uint32_t earlier = latest_index(visits, offset);
 	const struct visit *last = &visits->all.items[visits->all.count - 1];
 
-	if (last->earlier != earlier || !is_same(&last->state, state))
+	if (last->earlier != earlier || memcmp(&last->state, state, sizeof(*state)) != 0)
 		ARRAY_PUSH(&visits->all, (struct visit){ *state, earlier });
 	visits->latest.items[offset] = (uint32_t)visits->all.count - 1;
 	visits->bytes.items[offset] |= BYTE_VISITED;

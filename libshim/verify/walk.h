@@ -8,7 +8,6 @@
 #include "decode/scan.h"
 #include "elf/unwind_rows.h"
 #include "verify/step.h"
-#include "verify/trace.h"
 #include "verify/visits.h"
 
 /* A jump, or a fall, into another function that is not a plain tail call. */
@@ -20,6 +19,20 @@ struct side_entry {
 struct side_entries {
 	const struct side_entry *items;
 	size_t count;
+};
+
+#define TRACE_NO_STEP UINT32_MAX
+
+struct trace_step {
+	uint32_t offset;
+	uint32_t previous; /* TRACE_NO_STEP at the start of a path */
+	struct state before;
+};
+
+/* The instructions that the analysis went through, to explain a verdict or describe a frame. */
+struct trace {
+	ARRAY_OF(struct trace_step) steps;
+	uint32_t last; /* the step at which the verdict fell, or TRACE_NO_STEP */
 };
 
 struct path {
@@ -76,7 +89,6 @@ struct walk {
 	ARRAY_OF(struct deferred_call) deferred_calls;
 	ARRAY_OF(struct side_entry) exits; /* of all functions so far */
 	struct unwind_rows rows;
-	bool rows_have_frame;     /* false if they are sure not to, which saves reading them */
 	uint64_t lookahead_steps; /* how many are left, which keeps the analysis linear */
 	struct trace *trace;      /* NULL unless explaining */
 	struct scan scan;         /* for the filter */

@@ -271,14 +271,6 @@ static size_t padding(struct bytes code)
 	return 0;
 }
 
-static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
-{
-	while (offset < code.size && word_at(code, offset) >> 26 != 0x25)
-		offset += 4;
-	*displacement = sign_extend(word_at(code, offset), 26) * 4;
-	return offset;
-}
-
 static enum call_convention convention(struct bytes code, size_t call_offset)
 {
 	/* ldr xN, [x0, #descriptor]; add x0, x0, #descriptor; blr xN */
@@ -326,7 +318,6 @@ const struct decoder decoder_aarch64 = {
 	.decode = decode,
 	.scan = a64_scan,
 	.padding = padding,
-	.find_call = find_call,
 	.convention = convention,
 	.stub_slot = stub_slot,
 };

@@ -382,18 +382,6 @@ static size_t padding(struct bytes code)
 	return length > start && length <= code.size && length <= X86_LONGEST ? length : 0;
 }
 
-static size_t find_call(struct bytes code, size_t offset, int64_t *displacement)
-{
-	const uint8_t *call = offset + 4 < code.size
-				      ? memchr(code.data + offset, 0xe8, code.size - offset - 4)
-				      : NULL;
-
-	if (!call)
-		return code.size;
-	*displacement = 5 + sign_extend(load_u32(call + 1), 32);
-	return (size_t)(call - code.data);
-}
-
 /* The sizes of the frame and of the arguments go to __morestack in r10d and r11d. */
 static bool follows_split_stack_sizes(struct bytes code, size_t call_offset)
 {
@@ -454,6 +442,10 @@ static const char *const register_names[] = {
 	"r22", "r23", "r24", "r25", "r26", "r27", "r28", "r29", "r30", "r31",
 };
 
+static const uint8_t dwarf_registers[] = {
+	0, 2, 1, 3, 6, 7, RBP, RSP, 8, 9, 10, 11, 12, 13, 14, 15
+};
+
 const struct decoder decoder_x86_64 = {
 	.stack_register = RSP,
 	.frame_register = RBP,
@@ -462,10 +454,10 @@ const struct decoder decoder_x86_64 = {
 	.dwarf_frame_register = 6,
 	.alignment = 1,
 	.register_names = register_names,
+	.dwarf_registers = dwarf_registers,
 	.decode = decode,
 	.scan = x86_scan,
 	.padding = padding,
-	.find_call = find_call,
 	.convention = convention,
 	.stub_slot = stub_slot,
 };

@@ -186,21 +186,6 @@ static unsigned immediate_size(const struct x86_encoding *encoding)
 						  : encoding->attributes & X86_IMMEDIATE;
 }
 
-/* Inlined here, the parts above work out only what the length needs. */
-__attribute__((flatten)) unsigned x86_pure_vector_length(const uint8_t *code)
-{
-	struct x86_encoding encoding = { 0 };
-
-	if (code[0] != 0xc4 && code[0] != 0xc5 && code[0] != 0x62)
-		return 0;
-
-	const uint8_t *at = parse_vector_prefix(code, &encoding);
-	const unsigned attributes = x86_extended_attributes(encoding.map, *at++);
-	if (encoding.map == X86_MAP_APX || (attributes & ~(unsigned)X86_IMMEDIATE) != X86_MODRM)
-		return 0;
-	return (unsigned)(parse_modrm(at, &encoding) - code) + (attributes & X86_IMMEDIATE);
-}
-
 bool x86_parse(struct bytes code, struct x86_encoding *encoding)
 {
 	uint8_t padded[X86_READ_AHEAD + 8];

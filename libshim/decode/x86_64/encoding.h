@@ -43,11 +43,5 @@ static inline unsigned x86_extension(const struct x86_encoding *encoding, unsign
 	return (encoding->rex & field ? 8U : 0) | (encoding->rex2 & field ? 16U : 0);
 }
 
-/*
- * The length of a VEX or EVEX instruction that writes no general register, or 0 for any other.
- * X86_READ_AHEAD bytes must be readable.
- */
-unsigned x86_pure_vector_length(const uint8_t *code);
-
 /* False if the bytes are no instruction, or are cut off. */
 bool x86_parse(struct bytes code, struct x86_encoding *encoding);

@@ -40,11 +40,7 @@ static __attribute__((noinline)) struct reader pass_slowly(const struct scan *sc
 {
 	const size_t here = scan->offset + reader.offset;
 	const size_t start = start_with_prefixes(scan->places.items, here);
-	const unsigned length = x86_pure_vector_length(scan->code.data + start);
-	const struct event event =
-		length != 0 && length <= scan->code.size - start
-			? (struct event){ .offset = (uint32_t)start, .length = (uint16_t)length }
-			: events_decode(scan, (uint32_t)start);
+	const struct event event = events_decode(scan, (uint32_t)start);
 
 	for (size_t offset = start; offset < here; offset++)
 		scan->places.items[offset] = 0;
