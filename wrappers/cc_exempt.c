@@ -1,20 +1,10 @@
 #include "cc_exempt.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "cc_objects.h"
 #include "cc_step.h"
 #include "origin/exempt_mark.h"
-
-static char *implied_object(const char *source)
-{
-	const char *name = path_base(source);
-	const char *dot = strrchr(name, '.');
-
-	return text_format("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
-}
 
 /* `object` is where to put it for a link, or NULL to do as the command says. */
 static bool translate_alone(struct wrapper *wrapper, const struct cc_command *whole,
@@ -25,7 +15,7 @@ static bool translate_alone(struct wrapper *wrapper, const struct cc_command *wh
 	AUTO(strlist_clear) struct strlist words = { 0 };
 	AUTO(cc_command_clear) struct cc_command command = { 0 };
 	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
-	AUTO_FREE char *implied = implied_object(source->value);
+	AUTO_FREE char *implied = cc_implied_object(source->value);
 
 	/* The link's options are still on the line. */
 	if (object && wrapper->tool.family == FAMILY_CLANG)
@@ -35,8 +25,14 @@ static bool translate_alone(struct wrapper *wrapper, const struct cc_command *wh
 	cc_prepare(wrapper, &command, target, exemption, &rewrite);
 	if (!wrapper_run(wrapper, &rewrite, error))
 		return false;
-	return wrapper->status != 0 || !exemption || command.stage != CC_STAGE_OBJECT ||
-	       exempt_mark_add(command.output ? command.output : implied, exemption->name, error);
+	if (wrapper->status != 0 || command.stage != CC_STAGE_OBJECT)
+		return true;
+	if (exemption)
+		return exempt_mark_add(command.output ? command.output : implied, exemption->name,
+				       source->value, &wrapper->config, error);
+	if (cc_objects_need_check(wrapper, &command, target))
+		cc_objects_check(wrapper, &command, target);
+	return true;
 }
 
 /* Like the compiler, it goes on after a source with errors. */
@@ -81,7 +77,7 @@ static bool link_with_objects(struct wrapper *wrapper, const struct cc_command *
 		const struct cc_argument *argument = &command->arguments.items[i];
 
 		if (cc_exemption_of(wrapper, argument)) {
-			AUTO_FREE char *name = implied_object(argument->value);
+			AUTO_FREE char *name = cc_implied_object(argument->value);
 			AUTO_FREE char *object = scratch_path(&wrapper->scratch, name, error);
 
 			if (!object ||

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "cc_objects.h"
 #include "link_step.h"
 #include "messages.h"
 #include "sframe.h"
@@ -30,6 +31,20 @@ void cc_prepare(struct wrapper *wrapper, const struct cc_command *command, struc
 	wrapper_log_rewrite(wrapper, &sources, rewrite, exemption ? exemption->name : NULL);
 }
 
+static bool compile_and_check(struct wrapper *wrapper, const struct cc_command *command,
+			      struct target target, const struct rewrite *rewrite,
+			      struct error *error)
+{
+	/* A signal must not end us between the compiler and the check. */
+	process_hold_signals();
+
+	const bool has_run = wrapper_run(wrapper, rewrite, error);
+	if (has_run && wrapper->status == 0)
+		cc_objects_check(wrapper, command, target);
+	process_release_signals();
+	return has_run;
+}
+
 bool cc_finish(struct wrapper *wrapper, const struct cc_command *command, struct target target,
 	       struct error *error)
 {
@@ -37,6 +52,8 @@ bool cc_finish(struct wrapper *wrapper, const struct cc_command *command, struct
 	AUTO(cc_command_clear) struct cc_command rewritten = { 0 };
 
 	cc_prepare(wrapper, command, target, NULL, &rewrite);
+	if (cc_objects_need_check(wrapper, command, target))
+		return compile_and_check(wrapper, command, target, &rewrite, error);
 	if (command->stage != CC_STAGE_LINK)
 		return wrapper_hand_over(wrapper, &rewrite, error);
 	cc_command_parse(&rewritten, &rewrite.words);

@@ -1,10 +1,12 @@
 #include "link_check.h"
 
 #include "base/path.h"
+#include "origin/object.h"
 #include "policy/requirements.h"
 #include "policy/user_space.h"
 
-static const char *find_obstacle(const struct link *link, const struct image *image)
+static const char *find_obstacle(const struct link *link, const struct image *image,
+				 bool is_bare_metal)
 {
 	if (link->not_verified)
 		return link->not_verified;
@@ -12,9 +14,7 @@ static const char *find_obstacle(const struct link *link, const struct image *im
 		return "it is not an ELF file";
 	if (image->arch == ARCH_OTHER)
 		return "there is no decoder for its architecture";
-	if (link->words && user_space_is_ruled_out(image, link->words, link->driver))
-		return "it is not a user-space program";
-	return NULL;
+	return is_bare_metal ? "it is not a user-space program" : NULL;
 }
 
 static void check_sframe(struct link_check *check, struct evidence *evidence)
@@ -42,25 +42,41 @@ static void assess_search(struct link_check *check, struct evidence *evidence,
 	assess(evidence, config, &check->assessment);
 }
 
+static bool find_origins(struct link_check *check, enum effort effort, struct config *config,
+			 struct error *error)
+{
+	const struct origins *origins = &check->search.origins;
+
+	if (!verified_file_read_names(&check->output, error) ||
+	    !origin_find(&check->search, effort, error))
+		return false;
+	for (size_t i = 0; i < origins->all.count; i++) {
+		struct origin *origin = origins->all.items[i];
+
+		if (!exempt_marks_confirm(&origin->marks, origin->path, config, error))
+			return false;
+	}
+	return true;
+}
+
 /* Each effort costs more than the last, so none is made that could not change the outcome. */
-static bool judge(struct link_check *check, struct evidence *evidence, const struct config *config,
+static bool judge(struct link_check *check, struct evidence *evidence, struct config *config,
 		  struct error *error)
 {
 	struct verified_file *output = &check->output;
 
-	if (!origin_verify(&check->search, output, error))
+	if (!verified_file_verify(output, link_harm_search(check->search.link), error))
 		return false;
 	if (config->exemptions.count && output->verification.findings.count &&
 	    !verified_file_read_names(output, error))
 		return false;
-	if (config_flag(config, SETTING_SFRAME))
+	if (evidence->stage == STAGE_LINK && config_flag(config, SETTING_SFRAME))
 		check_sframe(check, evidence);
 	evidence->may_improve = true;
 	assess_search(check, evidence, config);
 	for (enum effort effort = 0; effort < EFFORT_COUNT && check->assessment.wants_origins;
 	     effort++) {
-		if (!verified_file_read_names(output, error) ||
-		    !origin_find(&check->search, effort, error))
+		if (!find_origins(check, effort, config, error))
 			return false;
 		evidence->may_improve = effort + 1 < EFFORT_COUNT;
 		assess_search(check, evidence, config);
@@ -69,28 +85,33 @@ static bool judge(struct link_check *check, struct evidence *evidence, const str
 	return true;
 }
 
-void link_check_start(struct link_check *check, const struct link *link)
+bool link_check_run(struct link_check *check, const struct link *link, struct config *config,
+		    struct error *error)
 {
-	*check = (struct link_check){ .search = { .link = link, .file = &check->output } };
-}
-
-bool link_check_run(struct link_check *check, const struct config *config, struct error *error)
-{
-	const struct link *link = check->search.link;
+	const struct image *image = &check->output.image;
 	AUTO_FREE char *path = path_absolute(config->directory, link->output);
 	AUTO_FREE char *resolved = config->exemptions.count ? path_resolve(path) : NULL;
-	struct evidence evidence = { .stage = STAGE_LINK,
+	struct evidence evidence = { .stage = link->source ? STAGE_COMPILE : STAGE_LINK,
 				     .path = { path, resolved },
 				     .problems = &check->problems };
 
+	check->search = (struct origin_search){ .link = link, .file = &check->output };
+
 	const bool is_open = verified_file_open(&check->output, link->output, error);
 	check->is_foreign =
-		link->has_foreign_target &&
-		!(is_open && check->output.image.elf && user_space_is_linux(&check->output.image));
+		link->has_foreign_target && !(is_open && image->elf && user_space_is_linux(image));
 	if (!is_open || check->is_foreign)
 		return check->is_foreign;
-	evidence.doubt = find_obstacle(link, &check->output.image);
-	if (!evidence.doubt)
+
+	const bool is_bare_metal = image->elf && link->words &&
+				   user_space_is_ruled_out(image, link->words, link->driver);
+	evidence.why_unverified = find_obstacle(link, image, is_bare_metal);
+	evidence.is_for_linux = image->elf && image->type != ET_REL && !is_bare_metal &&
+				(link->driver || !link->words || user_space_is_linux(image));
+	evidence.declares_frame_change =
+		link->source &&
+		object_has_constraint(check->output.mapping.bytes, link->frame_constraints);
+	if (!evidence.why_unverified)
 		return judge(check, &evidence, config, error);
 	assess(&evidence, config, &check->assessment);
 	return true;

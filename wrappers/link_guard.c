@@ -81,18 +81,15 @@ void link_guard_hold(struct link_guard *guard, const char *output)
 
 	guard->output = output;
 	guard->is_held = date_back(output, &status);
-	/* Its work is done, and it can end while the check runs. */
-	if (guard->watcher)
-		kill(guard->watcher, SIGKILL);
 	if (guard->is_held) {
 		guard->times[0] = status.st_atim;
 		guard->times[1] = status.st_mtim;
 	}
 }
 
-void link_guard_release(struct link_guard *guard, bool has_passed)
+void link_guard_release(struct link_guard *guard, bool has_passed, bool was_signalled)
 {
-	if (guard->watcher) {
+	if (guard->watcher && (has_passed || !was_signalled)) {
 		kill(guard->watcher, SIGKILL);
 		waitpid(guard->watcher, NULL, 0);
 	}

@@ -22,5 +22,8 @@ void link_guard_watch(struct link_guard *guard, const char *output);
 /* Once the output exists. */
 void link_guard_hold(struct link_guard *guard, const char *output);
 
-/* Gives the file its time back if it `has_passed`, and ends the watch. */
-void link_guard_release(struct link_guard *guard, bool has_passed);
+/*
+ * Gives the file its time back if it `has_passed`, and ends the watch. After a signal the watch
+ * goes on, since the linker may have outlived its driver.
+ */
+void link_guard_release(struct link_guard *guard, bool has_passed, bool was_signalled);

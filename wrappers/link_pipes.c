@@ -36,7 +36,7 @@ static void copy_named_pipes(const char *word)
 	}
 }
 
-int link_pipes_copy(const struct strlist *words, const struct cc_command *driver)
+void link_pipes_copy(const struct strlist *words, const struct cc_command *driver)
 {
 	for (size_t i = 0; !driver && i < words->count; i++)
 		copy_named_pipes(words->items[i]);
@@ -47,9 +47,4 @@ int link_pipes_copy(const struct strlist *words, const struct cc_command *driver
 		for (size_t j = 0; argument->role != CC_DEFINE && j < argument->count; j++)
 			copy_named_pipes(words->items[argument->first + j]);
 	}
-	if (!driver || !driver->reads_stdin || !replace_with_copy(STDIN_FILENO))
-		return 0;
-
-	const int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	return copy > 0 ? copy : 0;
 }

@@ -3,5 +3,4 @@
 
 #include "argv/cc_command.h"
 
-/* Returns a descriptor for a copy of the source on stdin, or 0 if there is none. */
-int link_pipes_copy(const struct strlist *words, const struct cc_command *driver);
+void link_pipes_copy(const struct strlist *words, const struct cc_command *driver);

@@ -43,8 +43,8 @@ static void on_crash(int number)
 	_exit(crash_status);
 }
 
-static bool check_catching_crashes(const struct wrapper *wrapper, struct link_check *check,
-				   struct error *error)
+static bool check_catching_crashes(struct wrapper *wrapper, const struct link *link,
+				   struct link_check *check, struct error *error)
 {
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT };
 	const struct sigaction action = { .sa_handler = on_crash };
@@ -55,14 +55,14 @@ static bool check_catching_crashes(const struct wrapper *wrapper, struct link_ch
 	for (size_t i = 0; i < ARRAY_SIZE(crashes); i++)
 		sigaction(crashes[i], &action, &earlier[i]);
 
-	const bool ok = link_check_run(check, &wrapper->config, error);
+	const bool ok = link_check_run(check, link, &wrapper->config, error);
 	for (size_t i = 0; i < ARRAY_SIZE(crashes); i++)
 		sigaction(crashes[i], &earlier[i], NULL);
 	return ok;
 }
 
 /* Returns a note that says what became of the output, which the caller frees. */
-static char *refuse(struct wrapper *wrapper, const char *output)
+static char *refuse(struct wrapper *wrapper, const char *output, bool is_wrong)
 {
 	/* The file that was made, also if the linker wrote it through a symbolic link. */
 	AUTO_FREE char *file = path_resolve(output);
@@ -70,30 +70,45 @@ static char *refuse(struct wrapper *wrapper, const char *output)
 	wrapper->status = W_EXITCODE(EXIT_REFUSED, 0);
 	if (unlink(file) != 0)
 		return text_format("%s could not be removed: %s", output, strerror(errno));
-	return text_format(
-		"%s was removed%s", output,
-		config_flag(&wrapper->config, SETTING_LOCKED) ? "" : "; FPCC_MODE=warn keeps it");
+	return text_format("%s was removed%s", output,
+			   is_wrong || config_flag(&wrapper->config, SETTING_LOCKED)
+				   ? ""
+				   : "; FPCC_MODE=warn keeps it");
+}
+
+static void list_sources(const struct link *link, struct strlist *sources)
+{
+	if (link->source)
+		strlist_add(sources, link->source->value);
+	for (size_t i = 0; link->driver && i < link->driver->arguments.count; i++) {
+		if (link->driver->arguments.items[i].role == CC_SOURCE)
+			strlist_add(sources, link->driver->arguments.items[i].value);
+	}
 }
 
 static void carry_out(struct wrapper *wrapper, const struct link *link,
 		      const struct link_check *check, FILE *out)
 {
 	AUTO(strlist_clear) struct strlist last_notes = { 0 };
+	AUTO(strlist_clear) struct strlist sources = { 0 };
 	const struct link_report report = {
 		.output = link->output,
 		.file = check->search.file,
 		.problems = &check->problems,
 		.assessment = &check->assessment,
 		.config = &wrapper->config,
+		.sources = &sources,
 		.last_notes = &last_notes,
 		.is_stripped = verified_file_is_stripped(&check->output),
 		.is_coloured = terminal_wants_colour(stderr, link->words),
 	};
 
+	list_sources(link, &sources);
 	if (link->advice)
 		strlist_add(&last_notes, link->advice);
 	if (check->assessment.status == STATUS_FAIL)
-		strlist_take(&last_notes, refuse(wrapper, link->output));
+		strlist_take(&last_notes,
+			     refuse(wrapper, link->output, check->assessment.has_wrong_code));
 	link_report_write(out, &report);
 }
 
@@ -118,33 +133,47 @@ static void deliver(const struct wrapper *wrapper, const char *report, size_t si
 			       S_IRUSR | S_IWUSR)
 			: -1;
 
+	/* A reader that has gone must not change how the command ends. */
+	const sighandler_t earlier = signal(SIGPIPE, SIG_IGN);
 	file_write_all(file >= 0 ? file : STDERR_FILENO, report, size);
+	signal(SIGPIPE, earlier);
+}
+
+static void write_log(struct wrapper *wrapper, const struct link_check *check, const char *failure)
+{
+	const struct image *image = check->output.image.arch_name ? &check->output.image : NULL;
+
+	if (failure)
+		wrapper_log_unjudged(wrapper, STATUS_ERROR, failure, image);
+	else if (check->is_foreign)
+		wrapper_log_unjudged(wrapper, STATUS_UNVERIFIED, FOREIGN_CAUSE, image);
+	else
+		wrapper_log_link(wrapper, &check->assessment, image);
 }
 
 /* Returns whether the output may count as finished. */
-static bool verify(struct wrapper *wrapper, struct link_check *check)
+static bool verify(struct wrapper *wrapper, const struct link *link, struct link_check *check)
 {
-	const struct link *link = check->search.link;
 	AUTO(error_clear) struct error error = { 0 };
 	AUTO_FREE char *report = NULL;
 	size_t size = 0;
-	const bool is_checked = check_catching_crashes(wrapper, check, &error);
-	const struct image *image = check->output.image.arch_name ? &check->output.image : NULL;
-	FILE *out = memory_checked(open_memstream(&report, &size));
+	const bool is_checked = check_catching_crashes(wrapper, link, check, &error);
+	const bool has_passed = is_checked && check->assessment.status != STATUS_FAIL;
 
+	/* Most objects pass, and for those neither the ancestors nor the log matter. */
+	if (link->source && has_passed)
+		return true;
+	wrapper_note_ancestors(wrapper);
+
+	FILE *out = memory_checked(open_memstream(&report, &size));
 	if (!wrapper->is_probe && !is_checked)
 		give_up(wrapper, link->output, error.message, out);
 	else if (!wrapper->is_probe && check->assessment.severity != SEVERITY_IGNORE)
 		carry_out(wrapper, link, check, out);
 	fclose(out);
+	write_log(wrapper, check, is_checked ? NULL : error.message);
 	deliver(wrapper, report, size);
-	if (!is_checked)
-		wrapper_log_unjudged(wrapper, STATUS_ERROR, error.message, image);
-	else if (check->is_foreign)
-		wrapper_log_unjudged(wrapper, STATUS_UNVERIFIED, FOREIGN_CAUSE, image);
-	else
-		wrapper_log_link(wrapper, &check->assessment, image);
-	return is_checked && check->assessment.status != STATUS_FAIL;
+	return has_passed || wrapper->is_probe;
 }
 
 void wrapper_verify(struct wrapper *wrapper, const struct link *link)
@@ -152,11 +181,9 @@ void wrapper_verify(struct wrapper *wrapper, const struct link *link)
 	AUTO(link_check_clear) struct link_check check = { 0 };
 	struct link_guard guard = { 0 };
 
-	link_check_start(&check, link);
-	wrapper_note_ancestors(wrapper);
 	if (enforces(wrapper))
 		link_guard_hold(&guard, link->output);
-	link_guard_release(&guard, verify(wrapper, &check));
+	link_guard_release(&guard, verify(wrapper, link, &check), false);
 }
 
 /* Zeroed if the file is so new that writing it again might not change its time. */
@@ -215,11 +242,6 @@ bool wrapper_verifies(const struct wrapper *wrapper)
 	return config_mode(&wrapper->config) <= MODE_WARN && !is_under_clippy();
 }
 
-static void look_ahead(void *search)
-{
-	origin_look_ahead(search);
-}
-
 static bool run_and_verify(struct wrapper *wrapper, const struct rewrite *rewrite,
 			   struct link *link, struct error *error)
 {
@@ -237,18 +259,15 @@ static bool run_and_verify(struct wrapper *wrapper, const struct rewrite *rewrit
 		wrapper->kind->link_method ? wrapper->kind->link_method : &link_method_linker;
 	link->tool = (struct command){ &tool, RESPONSE_GNU, &wrapper->scratch };
 	link->words = &rewrite->words;
-	link->stdin_copy = link_pipes_copy(link->words, link->driver);
-	if (!link->has_foreign_target && origin_prepare(link, &prepared))
+	link->program = &wrapper->tool;
+	link_pipes_copy(link->words, link->driver);
+	if (!link->has_foreign_target && link->method->prepare &&
+	    link->method->prepare(link, &prepared))
 		rewrite = &prepared;
 	if (enforces(wrapper))
 		link_guard_watch(&guard, link->output);
-	link_check_start(&check, link);
-	if (!link->has_foreign_target)
-		wrapper->meanwhile = (struct meanwhile){ look_ahead, &check.search };
 
 	const bool has_run = wrapper_run(wrapper, rewrite, error);
-	wrapper->meanwhile = (struct meanwhile){ 0 };
-
 	const char *cause = why_not_made(link->output, &before);
 	bool has_passed = false;
 	/* Also after a failure: a driver that was killed may leave a whole file behind. */
@@ -258,8 +277,9 @@ static bool run_and_verify(struct wrapper *wrapper, const struct rewrite *rewrit
 		wrapper_log_unjudged(wrapper, STATUS_UNVERIFIED,
 				     link->has_foreign_target ? FOREIGN_CAUSE : cause, NULL);
 	else if (has_run && wrapper->status == 0)
-		has_passed = verify(wrapper, &check);
-	link_guard_release(&guard, has_passed);
+		has_passed = verify(wrapper, link, &check);
+	link_guard_release(&guard, has_passed,
+			   WIFSIGNALED(wrapper->status) || process_was_interrupted());
 	free(link->map_path);
 	return has_run;
 }

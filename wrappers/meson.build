@@ -1,6 +1,7 @@
 # fpenv and fpcheck's lint read the tools' descriptors too, so all but main.c is a library.
 wrapper_sources = files(
   'cc_exempt.c',
+  'cc_objects.c',
   'cc_step.c',
   'invocation.c',
   'link_check.c',

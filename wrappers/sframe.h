@@ -8,7 +8,6 @@
 const char *const *sframe_options(const struct wrapper *wrapper, const struct cc_command *command);
 
 /* These fail before the tool runs, in place of its own message or its silence. */
-bool sframe_check_compiler(const struct wrapper *wrapper, const struct cc_command *command,
+bool sframe_check_compiler(struct wrapper *wrapper, const struct cc_command *command,
 			   struct error *error);
-bool sframe_check_linker(const struct wrapper *wrapper, const struct strlist *words,
-			 struct error *error);
+bool sframe_check_linker(struct wrapper *wrapper, const struct strlist *words, struct error *error);

@@ -88,7 +88,7 @@ bool wrapper_run(struct wrapper *wrapper, const struct rewrite *rewrite, struct 
 	AUTO(strlist_clear) struct strlist argv = { 0 };
 
 	return build_argv(wrapper, rewrite, &argv, error) &&
-	       process_run(&argv, wrapper->meanwhile, &wrapper->status, error);
+	       process_run(&argv, &wrapper->status, error);
 }
 
 bool wrapper_hand_over(struct wrapper *wrapper, const struct rewrite *rewrite, struct error *error)
@@ -97,9 +97,8 @@ bool wrapper_hand_over(struct wrapper *wrapper, const struct rewrite *rewrite, s
 
 	if (!build_argv(wrapper, rewrite, &argv, error))
 		return false;
-	return wrapper->scratch.directory
-		       ? process_run(&argv, wrapper->meanwhile, &wrapper->status, error)
-		       : process_exec(&argv, error);
+	return wrapper->scratch.directory ? process_run(&argv, &wrapper->status, error)
+					  : process_exec(&argv, error);
 }
 
 bool wrapper_pass_through(struct wrapper *wrapper, struct error *error)

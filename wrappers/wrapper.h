@@ -27,7 +27,7 @@ struct wrapper {
 	struct strlist typed;  /* the tool's arguments as they were given */
 	struct expansion expanded;
 	struct scratch scratch;
-	struct meanwhile meanwhile; /* for while the tool runs */
+	const char *const *sframe_options; /* with which its assembler emits a table, or NULL */
 	char *report_path; /* where rustc's link step leaves its report for fprustc, or NULL */
 	char *output;      /* absolute, or NULL if the command does not name one */
 	bool is_probe;

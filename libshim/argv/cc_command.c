@@ -57,9 +57,8 @@ static void note_argument(struct cc_command *command, const struct cc_argument *
 	else if (argument->role == CC_DEFINE && value[0] == '_')
 		command->is_kernel |= text_matches_any(
 			value, TEXTS("__KERNEL__", "__KERNEL__=*", "__UBOOT__", "__UBOOT__=*"));
-	else if (cc_argument_is_translated(argument))
-		command->reads_stdin |= text_is_any(
-			value, TEXTS("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"));
+	else if (argument->role == CC_LTO || argument->role == CC_NO_LTO)
+		command->uses_lto = argument->role == CC_LTO;
 }
 
 static enum cc_stage stage_of_link(struct cc_command *command, const role_counts counts)

@@ -35,7 +35,7 @@ struct cc_command {
 	size_t source_count; /* headers too */
 	size_t assembly_count;
 	bool is_kernel;
-	bool reads_stdin;
+	bool uses_lto;
 	bool has_script;
 	bool has_no_start_files;
 };

@@ -105,11 +105,11 @@ static const struct extensions {
 	const char *const *names;
 } extensions[] = {
 	{ CC_OBJECT, TEXTS("o", "a", "so") },
-	{ CC_SOURCE,
-	  TEXTS("c", "cc", "cpp", "cxx", "cp", "c++", "C", "CC", "CPP", "CXX", "i", "ii", "m", "mm",
-		"M", "mi", "mii", "cppm", "ccm", "cxxm", "c++m", "iim", "pcm", "ll", "bc", "cu",
-		"hip", "f", "for", "ftn", "fpp", "f90", "f95", "f03", "f08", "F", "FOR", "FTN",
-		"FPP", "F90", "F95", "F03", "F08", "d", "go", "adb", "ads") },
+	{ CC_SOURCE, TEXTS("c", "cc", "cpp", "cxx", "cp", "c++", "C", "CC", "CPP", "CXX", "i", "ii",
+			   "m", "mm", "M", "mi", "mii", "cppm", "ccm", "cxxm", "c++m", "iim", "pcm",
+			   "ll", "bc", "cu", "hip", "f", "for", "ftn", "fpp", "f90", "f95", "f03",
+			   "f08", "F", "FOR", "FTN", "FPP", "F90", "F95", "F03", "F08", "d", "dd",
+			   "di", "go", "adb", "ads", "mod", "cob", "cbl") },
 	{ CC_HEADER, TEXTS("h", "hh", "hp", "hpp", "hxx", "h++", "H", "HPP", "tcc") },
 	{ CC_ASSEMBLY, TEXTS("s", "S", "sx", "asm") },
 };

@@ -26,13 +26,18 @@ static void keep(const struct rewriter *rewriter, const struct cc_argument *argu
 	cc_copy_argument(rewriter->command, argument, kept ? &out->words : &out->removed);
 }
 
+/* Only the items that change are recorded, since the others may hold a secret. */
+static void note_item(struct strlist *record, const char *option, const char *item)
+{
+	strlist_take(record, text_format("%s%s", option, item));
+}
+
 static void add_list(struct rewrite *out, const char *option, const struct strlist *items)
 {
 	AUTO_FREE char *list = strlist_join(items, ",");
-	AUTO_FREE char *word = text_format("%s%s", option, list);
 
 	if (items->count)
-		rewrite_add(out, word);
+		strlist_take(&out->words, text_format("%s%s", option, list));
 }
 
 static void edit_compiler_list(const struct rewriter *rewriter, const struct cc_argument *argument)
@@ -42,35 +47,42 @@ static void edit_compiler_list(const struct rewriter *rewriter, const struct cc_
 
 	strlist_split(&items, argument->value, ",");
 	for (size_t i = 0; i < items.count; i++) {
-		if (!cc_internal_option_omits_frames(items.items[i]))
+		if (cc_internal_option_omits_frames(items.items[i]))
+			note_item(&rewriter->out->removed, "-Wp,", items.items[i]);
+		else
 			strlist_add(&kept, items.items[i]);
 	}
-	keep(rewriter, argument, kept.count == items.count);
-	if (kept.count != items.count)
-		add_list(rewriter->out, "-Wp,", &kept);
+	add_list(rewriter->out, "-Wp,", &kept);
 }
 
 static void edit_linker_words(struct rewriter *rewriter, const struct cc_argument *argument)
 {
 	AUTO(strlist_clear) struct strlist items = { 0 };
 	AUTO(strlist_clear) struct strlist edited = { 0 };
-	bool fits_list = argument->role == CC_LIST_TO_LINKER && !strchr(argument->value, '@');
-	bool changed = false;
+	struct rewrite *out = rewriter->out;
+	const bool fits_list = argument->role == CC_LIST_TO_LINKER && !strchr(argument->value, '@');
+	const size_t removed = out->removed.count;
 
 	cc_argument_linker_words(argument, &items);
 	for (size_t i = 0; i < items.count; i++) {
 		const char *word = ld_editor_next(&rewriter->linker, items.items[i]);
 
-		changed |= word != items.items[i];
+		if (word != items.items[i])
+			note_item(&out->removed, "-Wl,", items.items[i]);
+		if (word && word != items.items[i])
+			note_item(&out->added, "-Wl,", word);
 		if (word)
 			strlist_add(&edited, word);
 	}
-	keep(rewriter, argument, !changed);
-	if (changed && fits_list)
-		add_list(rewriter->out, "-Wl,", &edited);
-	for (size_t i = 0; changed && !fits_list && i < edited.count; i++) {
-		rewrite_add(rewriter->out, "-Xlinker");
-		rewrite_add(rewriter->out, edited.items[i]);
+	if (out->removed.count == removed) {
+		keep(rewriter, argument, true);
+	} else if (fits_list) {
+		add_list(out, "-Wl,", &edited);
+	} else {
+		for (size_t i = 0; i < edited.count; i++) {
+			strlist_add(&out->words, "-Xlinker");
+			strlist_add(&out->words, edited.items[i]);
+		}
 	}
 }
 

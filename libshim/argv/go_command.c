@@ -119,6 +119,13 @@ static char *edited_word(const struct strlist *words, size_t index, struct flag 
 	return text_equal(edited, word) ? NULL : text_copy(edited);
 }
 
+/* The rest of the word is not recorded, since a -X may hold a secret. */
+static void note_edit(struct rewrite *rewrite)
+{
+	strlist_add(&rewrite->removed, "-ldflags=-s");
+	strlist_add(&rewrite->added, "-ldflags=-w");
+}
+
 /* Repeated first on the command line, they outrank the variable and yield to the user's. */
 static void add_edited_goflags(const char *goflags, struct rewrite *rewrite)
 {
@@ -132,7 +139,9 @@ static void add_edited_goflags(const char *goflags, struct rewrite *rewrite)
 
 		any_edited |= edited != NULL;
 		if (any_edited && text_equal(flag.name, "ldflags"))
-			rewrite_add(rewrite, edited ? edited : words.items[i]);
+			strlist_add(&rewrite->words, edited ? edited : words.items[i]);
+		if (edited)
+			note_edit(rewrite);
 	}
 }
 
@@ -150,9 +159,10 @@ void go_keep_symbols(const struct go_command *command, const char *goflags, stru
 
 		if (flag.count == 2)
 			strlist_add(&rewrite->words, words->items[i++]);
-		strlist_add(edited ? &rewrite->removed : &rewrite->words, words->items[i++]);
+		strlist_add(&rewrite->words, edited ? edited : words->items[i]);
 		if (edited)
-			rewrite_add(rewrite, edited);
+			note_edit(rewrite);
+		i++;
 	}
 	strlist_extend(&rewrite->words, words, command->flags_end);
 }

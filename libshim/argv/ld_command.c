@@ -34,6 +34,9 @@ void ld_command_parse(struct ld_command *command, const struct strlist *words)
 		case LD_SYSROOT:
 			command->sysroot = word.value;
 			break;
+		case LD_MAP:
+			command->map = word.value;
+			break;
 		case LD_STATIC:
 		case LD_DYNAMIC:
 			states = (states & ~UINT64_C(1)) | (word.role == LD_STATIC);
@@ -46,6 +49,7 @@ void ld_command_parse(struct ld_command *command, const struct strlist *words)
 			break;
 		default:
 			command->is_relocatable |= word.role == LD_RELOCATABLE;
+			command->prints_map |= word.role == LD_PRINT_MAP;
 			command->is_query |= word.role == LD_QUERY;
 		}
 	}
@@ -70,7 +74,8 @@ const char *ld_editor_next(struct ld_editor *editor, const char *word)
 
 	const bool strips = option.role == LD_STRIP_ALL || option.role == LD_STRIP_SOME ||
 			    option.role == LD_STRIP_DEBUG;
-	const bool writes = option.role == LD_OUTPUT || option.role == LD_SIDE_OUTPUT;
+	const bool writes = option.role == LD_OUTPUT || option.role == LD_SIDE_OUTPUT ||
+			    option.role == LD_MAP || option.role == LD_PRINT_MAP;
 	editor->drops_value =
 		(editor->edit == LD_EDIT_FOR_RELINK && (strips || writes)) ||
 		(editor->edit == LD_EDIT_NO_STRIPPING && strips) ||

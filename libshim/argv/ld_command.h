@@ -16,8 +16,10 @@ struct ld_input {
 struct ld_command {
 	const char *output; /* NULL if implied */
 	const char *sysroot;
+	const char *map;
 	ARRAY_OF(struct ld_input) inputs;
 	ARRAY_OF(const char *) directories;
+	bool prints_map; /* or a table that a map would take in */
 	bool is_query;
 	bool is_relocatable;
 	bool has_script;

@@ -5,6 +5,17 @@
 
 #include "base/text.h"
 
+#define X86                                                                                        \
+	{                                                                                          \
+		.is_linux = true, .frame_pointer = true, .leaf = true, .gcc_spares_leaves = true,  \
+		.frame_constraints = TEXTS("{rbp}", "{ebp}", "{bp}", "{bpl}")                      \
+	}
+#define AARCH64                                                                                    \
+	{                                                                                          \
+		.is_linux = true, .frame_pointer = true, .leaf = true,                             \
+		.frame_constraints = TEXTS("{fp}", "{x29}", "{w29}")                               \
+	}
+
 /*
  * No row, no flags: PowerPC always keeps a back chain, and on 32-bit ARM the chain cannot be
  * walked while the flag breaks inline assembly.
@@ -15,14 +26,19 @@ static const struct architecture {
 	struct target target;
 } architectures[] = {
 	{ "*", 16, { .is_linux = false } },
-	{ "x86_64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
-	{ "amd64-*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
-	{ "i[3-7]86-*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
+	{ "x86_64*", 0, X86 },
+	{ "amd64-*", 0, X86 },
+	{ "i[3-7]86-*", 0, X86 },
 	{ "a*64*", 32, { .is_linux = true } },
-	{ "aarch64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
-	{ "arm64*", 0, { .is_linux = true, .frame_pointer = true, .leaf = true } },
-	{ "arm*", 64, { .is_linux = true, .frame_pointer = true, .leaf = true } },
-	{ "riscv*", 0, { .is_linux = true, .frame_pointer = true, .leaf_if_accepted = true } },
+	{ "aarch64*", 0, AARCH64 },
+	{ "arm64*", 0, AARCH64 },
+	{ "arm*", 64, AARCH64 },
+	{ "riscv*",
+	  0,
+	  { .is_linux = true,
+	    .frame_pointer = true,
+	    .leaf_if_accepted = true,
+	    .frame_constraints = TEXTS("{x8}") } },
 	{ "loongarch64*", 0, { .is_linux = true, .frame_pointer = true } },
 	{ "s390*", 0, { .is_linux = true, .back_chain = true } },
 	{ "wasm*", 0, { .is_linux = false } },

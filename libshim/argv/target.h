@@ -13,6 +13,9 @@ struct target {
 	bool leaf;
 	bool leaf_if_accepted; /* the compiler decides; the caller asks it and sets `leaf` */
 	bool back_chain;
+	bool gcc_spares_leaves; /* that need no stack, whatever the flags */
+	/* How LLVM's inline assembly names the frame register; or NULL. */
+	const char *const *frame_constraints;
 };
 
 /* `word_size` is from -m16, -m32 or -m64, or 0. */

@@ -67,7 +67,14 @@ enum mode config_mode(const struct config *config)
 
 enum severity config_severity(const struct config *config, enum origin_class class)
 {
-	return (enum severity)chosen(config, (enum setting)(SETTING_SEVERITY + class));
+	return config_severity_is_auto(config, class)
+		       ? SEVERITY_IGNORE
+		       : (enum severity)chosen(config, (enum setting)(SETTING_SEVERITY + class));
+}
+
+bool config_severity_is_auto(const struct config *config, enum origin_class class)
+{
+	return text_equal(config_text(config, (enum setting)(SETTING_SEVERITY + class)), "auto");
 }
 
 enum severity config_unseen_severity(const struct config *config)

@@ -51,4 +51,7 @@ enum mode config_mode(const struct config *config);
 enum severity config_severity(const struct config *config, enum origin_class class);
 enum severity config_unseen_severity(const struct config *config);
 
+/* `auto` counts as `ignore`, but for one line of warning where a whole program's stacks suffer. */
+bool config_severity_is_auto(const struct config *config, enum origin_class class);
+
 void config_clear(struct config *config);

@@ -6,11 +6,11 @@
 
 static const char *const modes[] = { "enforce", "warn", "inject", "off", NULL };
 static const char *const severities[] = { "ignore", "warning", "error", NULL };
+static const char *const or_auto[] = { "ignore", "warning", "error", "auto", NULL };
 static const char *const no_or_yes[] = { "no", "yes", NULL };
 
-#define SEVERITY(class, key, fallback)                                                             \
-	[SETTING_SEVERITY +                                                                        \
-		(class)] = { "severity", key, NULL, fallback, severities, RULE_LOCKABLE }
+#define SEVERITY(class, key, fallback, choices)                                                    \
+	[SETTING_SEVERITY + (class)] = { "severity", key, NULL, fallback, choices, RULE_LOCKABLE }
 
 const struct setting_spec setting_specs[SETTING_COUNT] = {
 	[SETTING_MODE] = { "fpcc", "mode", "FPCC_MODE", "enforce", modes, RULE_LOCKABLE },
@@ -30,12 +30,12 @@ const struct setting_spec setting_specs[SETTING_COUNT] = {
 	[SETTING_RUSTC] = { "tools", "rustc", "FPCC_RUSTC", "rustc", NULL, RULE_NOT_IN_PROJECT },
 	[SETTING_LAUNCHER] = { "tools", "launcher", "FPCC_LAUNCHER", "", NULL,
 			       RULE_NOT_IN_PROJECT },
-	SEVERITY(CLASS_TOOLCHAIN, "toolchain", "ignore"),
-	SEVERITY(CLASS_COMPILED, "compiled", "error"),
-	SEVERITY(CLASS_PREBUILT, "prebuilt", "error"),
-	SEVERITY(CLASS_ASSEMBLY, "assembly", "warning"),
-	SEVERITY(CLASS_UNKNOWN, "unknown", "ignore"),
-	SEVERITY(CLASS_UNVERIFIED, "unverified", "ignore"),
+	SEVERITY(CLASS_TOOLCHAIN, "toolchain", "auto", or_auto),
+	SEVERITY(CLASS_COMPILED, "compiled", "error", severities),
+	SEVERITY(CLASS_PREBUILT, "prebuilt", "error", severities),
+	SEVERITY(CLASS_ASSEMBLY, "assembly", "warning", severities),
+	SEVERITY(CLASS_UNKNOWN, "unknown", "ignore", severities),
+	SEVERITY(CLASS_UNVERIFIED, "unverified", "auto", or_auto),
 	[SETTING_UNSEEN] = { "severity", "unseen", NULL, "warning", severities, RULE_LOCKABLE },
 };
 

@@ -3,6 +3,7 @@ libshim_sources += files(
   'aarch64/memory.c',
   'aarch64/scan.c',
   'decoder.c',
+  'operands.c',
   'riscv64/compressed.c',
   'riscv64/decode.c',
   'scan.c',

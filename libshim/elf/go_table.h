@@ -8,6 +8,7 @@
 enum go_origin {
 	GO_ORDINARY,
 	GO_LIBRARY_ASSEMBLY, /* of the runtime or the standard library */
+	GO_FOREIGN,          /* from an object that Go's linker took in */
 	GO_GENERATED,        /* a wrapper that has no source */
 };
 

@@ -23,6 +23,13 @@ struct symbol_table {
 	size_t count;
 };
 
+/* "$x" and its like only mark the kind of bytes, on AArch64 and RISC-V. */
+static inline bool symbol_names_code(const struct symbol *symbol)
+{
+	return symbol->section && (symbol->section->flags & SHF_EXECINSTR) && symbol->name[0] &&
+	       symbol->name[0] != '$' && symbol->type != STT_SECTION;
+}
+
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. A table that is absent opens with no symbols. */
 bool symbol_table_open(struct symbol_table *table, const struct image *image, uint32_t type,
 		       struct error *error);

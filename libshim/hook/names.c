@@ -4,8 +4,8 @@
 
 /* A test holds these to the descriptors in wrappers/tools, which the hook cannot link. */
 static const char *const *const c_compilers =
-	NAMES("cc", "c89", "c99", "f77", "f95", "gcc", "xgcc", "gfortran", "clang", "c++", "g++",
-	      "xg++", "clang++");
+	NAMES("cc", "c89", "c99", "f77", "f95", "gcc", "xgcc", "gfortran", "gdc", "gnatgcc", "gm2",
+	      "gcobol", "clang", "c++", "g++", "xg++", "clang++");
 static const char *const *const other_tools =
 	NAMES("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "gold", "strip", "rustc", "zig",
 	      "ccache", "sccache", "distcc", "icecc");

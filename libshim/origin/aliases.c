@@ -15,9 +15,7 @@ static bool add_symbols(struct aliases *aliases, const struct image *image, stru
 	for (size_t i = 0; i < table.count; i++) {
 		const struct symbol symbol = symbol_table_get(&table, i);
 
-		/* "$x" and its like mark the kind of bytes on AArch64 and RISC-V. */
-		if (symbol.section && (symbol.section->flags & SHF_EXECINSTR) && symbol.name[0] &&
-		    symbol.name[0] != '$' && symbol.type != STT_SECTION)
+		if (symbol_names_code(&symbol))
 			ARRAY_PUSH(&aliases->symbols, symbol);
 	}
 	return true;

@@ -1,290 +1,140 @@
 #include "origin/by_map.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/sorted.h"
 #include "base/text.h"
-#include "elf/eh_frame.h"
-#include "origin/link_map.h"
-#include "origin/material.h"
-
-/* A finding, and the input that the map has it in. */
-struct placed {
-	const struct map_range *range;
-	char *path;   /* NULL if the input is gone */
-	char *member; /* a base name, since each linker spells a thin archive's in its own way */
-	const struct finding *finding;
-	struct attribution *attribution;
-	size_t copies_found; /* of the first of the findings that share its member and its name */
-};
-
-struct mapper {
-	struct origin_search *search;
-	const struct relink *relink;
-	struct link_map map;
-	ARRAY_OF(struct placed) placed;  /* by input, and then by name */
-	struct strlist inputs_with_fdes; /* sorted; listed only if an input is gone */
-
-	/* The file that is being walked, and its part of `placed`. */
-	struct input_file file;
-	size_t first, end;
-};
-
-/* File names may have parentheses too, so the file system says where the member starts. */
-static void split_input(const struct mapper *mapper, struct placed *placed)
-{
-	const char *input = placed->range->input;
-
-	for (const char *at = input; text_ends_with(input, ")") && (at = strchr(at, '(')); at++) {
-		AUTO_FREE char *archive = text_copy_bytes(input, (size_t)(at - input));
-		AUTO_FREE char *member = text_copy_bytes(at + 1, strlen(at) - 2);
-
-		if (access(archive, F_OK) == 0) {
-			placed->path = text_copy(archive);
-			placed->member = text_copy(path_base(member));
-			return;
-		}
-	}
-	if (access(input, F_OK) == 0 && !(mapper->relink && relink_made(mapper->relink, input)))
-		placed->path = text_copy(input);
-}
-
-static const char *or_empty(const char *text)
-{
-	return text ? text : "";
-}
-
-static int compare_inputs(const struct placed *left, const struct placed *right)
-{
-	const int by_path = strcmp(or_empty(left->path), or_empty(right->path));
-
-	if (by_path)
-		return by_path;
-	return left->path ? strcmp(or_empty(left->member), or_empty(right->member))
-			  : strcmp(left->range->input, right->range->input);
-}
-
-static int compare_placed(const void *a, const void *b)
-{
-	const struct finding *left = ((const struct placed *)a)->finding;
-	const struct finding *right = ((const struct placed *)b)->finding;
-	int order = compare_inputs(a, b);
-
-	if (order == 0)
-		order = strcmp(or_empty(left->name), or_empty(right->name));
-	return order ? order : (left > right) - (left < right);
-}
-
-static void place_findings(struct mapper *mapper)
-{
-	const struct verification *verification = &mapper->search->file->verification;
-	struct placed last = { 0 };
-
-	ARRAY_RESERVE(&mapper->placed, verification->findings.count);
-	for (size_t i = 0; i < verification->findings.count; i++) {
-		const struct finding *finding = &verification->findings.items[i];
-		struct placed placed = { .range = link_map_find(&mapper->map, finding->address),
-					 .finding = finding,
-					 .attribution = &mapper->search->origins.of[i] };
-
-		if (!placed.range)
-			continue;
-		if (last.range && text_equal(last.range->input, placed.range->input)) {
-			placed.path = last.path ? text_copy(last.path) : NULL;
-			placed.member = last.member ? text_copy(last.member) : NULL;
-		} else {
-			split_input(mapper, &placed);
-		}
-		ARRAY_PUSH(&mapper->placed, placed);
-		last = placed;
-	}
-	if (mapper->placed.count)
-		qsort(mapper->placed.items, mapper->placed.count, sizeof(struct placed),
-		      compare_placed);
-}
-
-/* A `function` of NULL stands for any. Past the file's findings, all is greater. */
-static int compare_at(const struct mapper *mapper, size_t index, const char *member,
-		      const char *function)
-{
-	if (index >= mapper->end)
-		return 1;
-
-	const struct placed *placed = &mapper->placed.items[index];
-	const int order = strcmp(or_empty(placed->member), member);
-	return order || !function ? order : strcmp(or_empty(placed->finding->name), function);
-}
-
-/* The first of the file's findings that is not below these names. */
-static size_t find_placed(const struct mapper *mapper, const char *member, const char *function)
-{
-	size_t low = mapper->first;
-
-	for (size_t high = mapper->end; low < high;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (compare_at(mapper, middle, member, function) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-/* Members may share a name, which is all that a map gives. Each takes one copy of its functions. */
-static void take_functions(struct mapper *mapper, const char *member, const struct object *object,
-			   const struct origin *origin)
-{
-	struct placed *placed = mapper->placed.items;
-	struct object_symbol symbol;
-
-	for (size_t next = 0; object_next_function(object, &next, &symbol);) {
-		const size_t first = find_placed(mapper, member, symbol.name);
-
-		if (first < mapper->end && compare_at(mapper, first + placed[first].copies_found,
-						      member, symbol.name) == 0)
-			placed[first + placed[first].copies_found++].attribution->origin = origin;
-	}
-}
-
-static void examine_object(void *context, const char *member, struct bytes bytes)
-{
-	struct mapper *mapper = context;
-	const struct placed *placed = mapper->placed.items;
-	const char *name = path_base(or_empty(member));
-	size_t at = find_placed(mapper, name, NULL);
-	struct object object;
-
-	if (compare_at(mapper, at, name, NULL) != 0 || !object_open(&object, bytes))
-		return;
-
-	const struct origin *origin = origins_take(
-		&mapper->search->origins, material_examine(&mapper->file, member, &object));
-	for (; compare_at(mapper, at, name, NULL) == 0 && !placed[at].attribution->origin; at++)
-		placed[at].attribution->origin = origin;
-	take_functions(mapper, name, &object, origin);
-}
-
-/* One walk for each archive, however many of its members are wanted. */
-static void examine_file(struct mapper *mapper)
-{
-	struct origin_search *search = mapper->search;
-
-	input_file_open(&mapper->file, &search->inputs.places,
-			mapper->placed.items[mapper->first].path);
-	if (mapper->file.place != PLACE_TOOLCHAIN)
-		object_walk(mapper->file.path, examine_object, mapper);
-	for (size_t i = mapper->first; i < mapper->end; i++) {
-		const struct placed *placed = &mapper->placed.items[i];
-
-		if (i > mapper->first && !placed->attribution->origin &&
-		    compare_inputs(placed - 1, placed) == 0)
-			placed->attribution->origin = placed[-1].attribution->origin;
-		else if (!placed->attribution->origin)
-			placed->attribution->origin =
-				origins_take(&search->origins,
-					     material_examine(&mapper->file, placed->member, NULL));
-	}
-	input_file_close(&mapper->file);
-}
-
-static const struct cc_argument *source_of(const struct mapper *mapper, const char *object)
-{
-	const struct strlist *objects = &mapper->relink->temporary_objects;
-	const struct cc_command *driver = mapper->search->link->driver;
-	const struct cc_argument *found = NULL;
-	size_t count = 0;
-
-	for (size_t i = 0; driver && i < driver->arguments.count; i++) {
-		const struct cc_argument *argument = &driver->arguments.items[i];
-
-		if (!cc_argument_is_translated(argument))
-			continue;
-		if (count < objects->count && text_equal(objects->items[count], object))
-			found = argument;
-		count++;
-	}
-	return count == objects->count ? found : NULL;
-}
-
-static bool list_inputs_with_fdes(struct mapper *mapper, struct error *error)
-{
-	AUTO(eh_frame_clear) struct eh_frame unwind = { 0 };
-
-	if (!eh_frame_read(&unwind, &mapper->search->file->image, error))
-		return false;
-	for (size_t i = 0; i < mapper->map.ranges.count; i++) {
-		const struct map_range *range = &mapper->map.ranges.items[i];
-
-		if (COUNT_BELOW(&unwind.fdes, range->address + range->size) >
-		    COUNT_BELOW(&unwind.fdes, range->address))
-			strlist_add(&mapper->inputs_with_fdes, range->input);
-	}
-	strlist_sort(&mapper->inputs_with_fdes);
-	return true;
-}
+#include "origin/map_inputs.h"
 
 /* The object of one of the command's sources, or a piece of the program that LTO made. */
-static void examine_generated(struct mapper *mapper)
-{
-	const char *input = mapper->placed.items[mapper->first].range->input;
-	const struct cc_argument *source = source_of(mapper, input);
-	struct origin *origin = origins_take(&mapper->search->origins, origin_new(NULL, NULL));
+struct gone_object {
+	const char *name; /* first, since it is the key */
+	struct origin *origin;
+};
 
-	origin->has_fdes = strlist_sorted_contains(&mapper->inputs_with_fdes, input);
-	if (source) {
-		origin->source = text_copy(source->value);
-		origin->material =
-			source->role == CC_ASSEMBLY ? MATERIAL_ASSEMBLY : MATERIAL_COMPILED;
-		origin->has_lines = true;
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct gone_object *find_or_add(void **tree, const char *name)
+{
+	void *node = tfind(&name, tree, compare_names);
+
+	if (!node) {
+		struct gone_object *object = memory_new(1, sizeof(*object));
+
+		object->name = name;
+		node = memory_checked(tsearch(object, tree, compare_names));
 	}
-	for (size_t i = mapper->first; i < mapper->end; i++)
-		mapper->placed.items[i].attribution->origin = origin;
+	return *(struct gone_object **)node;
 }
 
-static bool are_in_one_file(const struct placed *a, const struct placed *b)
+/* The driver makes up the names of its sources' objects, but hands them over in their order. */
+static void list_temporary_objects(const struct link_map *map, struct strlist *names)
 {
-	return a->path && b->path ? text_equal(a->path, b->path) : compare_inputs(a, b) == 0;
-}
+	const char *const *from_lto =
+		TEXTS("*.ltrans*", "*lto-llvm-*", "*.lto.*", "*.debug.temp.o");
 
-static void mapper_clear(struct mapper *mapper)
-{
-	for (size_t i = 0; i < mapper->placed.count; i++) {
-		free(mapper->placed.items[i].path);
-		free(mapper->placed.items[i].member);
+	for (size_t i = 0; i < map->inputs.count; i++) {
+		const char *name = map->inputs.items[i];
+
+		if (text_ends_with(name, ".o") &&
+		    (i == 0 || !text_equal(name, map->inputs.items[i - 1])) &&
+		    !text_matches_any(name, from_lto) && access(name, F_OK) != 0 &&
+		    !strlist_contains(names, name))
+			strlist_add(names, name);
 	}
-	free(mapper->placed.items);
-	strlist_clear(&mapper->inputs_with_fdes);
-	link_map_clear(&mapper->map);
 }
 
-bool by_map_find(struct origin_search *search, const char *map_path, const struct relink *relink,
-		 struct error *error)
+static void name_sources(struct origin_search *search, const struct link_map *map, void **tree)
 {
-	AUTO_FREE char *text = mapped_file_read_text(map_path);
-	AUTO(mapper_clear) struct mapper mapper = { .search = search, .relink = relink };
+	const struct cc_command *driver = search->link->driver;
+	AUTO(strlist_clear) struct strlist objects = { 0 };
+	size_t next = 0;
 
-	if (!text)
-		return FAIL(error, "the linker wrote no map");
-	link_map_parse(&mapper.map, text, &search->file->image);
-	if (mapper.map.ranges.count == 0)
-		return FAIL(error, "the linker's map is in a format that fpcc does not know");
-	place_findings(&mapper);
-	if (relink && mapper.placed.count && !mapper.placed.items[0].path &&
-	    !list_inputs_with_fdes(&mapper, error))
+	if (!driver || driver->source_count + driver->assembly_count == 0)
+		return;
+	list_temporary_objects(map, &objects);
+
+	/* With LTO, only the objects of assembly files have code of their own. */
+	const bool has_all = objects.count == driver->source_count + driver->assembly_count;
+	if (!has_all && !(driver->uses_lto && objects.count == driver->assembly_count))
+		return;
+	for (size_t i = 0; i < driver->arguments.count && next < objects.count; i++) {
+		const struct cc_argument *argument = &driver->arguments.items[i];
+
+		if (argument->role != CC_ASSEMBLY && !(argument->role == CC_SOURCE && has_all))
+			continue;
+
+		const char *name = objects.items[next++];
+		void *node = tfind(&name, tree, compare_names);
+		if (node)
+			origin_set_source((*(struct gone_object **)node)->origin, argument);
+	}
+}
+
+static void examine_gone_objects(struct origin_search *search, struct map_inputs *inputs)
+{
+	const struct eh_frame *unwind = &search->file->verification.unwind;
+	void *tree = NULL;
+
+	for (size_t i = 0; i < inputs->map.ranges.count; i++) {
+		struct map_input *input = &inputs->of[i];
+
+		if (input->is_wanted && !input->origin) {
+			struct gone_object *object = find_or_add(&tree, input->range->input);
+
+			if (!object->origin)
+				object->origin =
+					origins_take(&search->origins, origin_new(NULL, NULL));
+			input->origin = object->origin;
+		}
+	}
+	for (size_t i = 0; tree && i < inputs->map.ranges.count; i++) {
+		const struct map_range *range = inputs->of[i].range;
+		void *node = tfind(&range->input, &tree, compare_names);
+
+		if (node)
+			(*(struct gone_object **)node)->origin->has_fdes |=
+				COUNT_BELOW(&unwind->fdes, range->address + range->size) >
+				COUNT_BELOW(&unwind->fdes, range->address);
+	}
+	if (tree)
+		name_sources(search, &inputs->map, &tree);
+	tdestroy(tree, free);
+}
+
+/* NULL if the map has no range for it. */
+static struct map_input *input_of(const struct map_inputs *inputs, const struct finding *finding)
+{
+	const struct map_range *range = link_map_find(&inputs->map, finding->address);
+
+	return range ? &inputs->of[range - inputs->map.ranges.items] : NULL;
+}
+
+bool by_map_find(struct origin_search *search, const char *map_path)
+{
+	const struct verification *verification = &search->file->verification;
+	AUTO(map_inputs_clear) struct map_inputs inputs = { 0 };
+
+	if (!map_inputs_open(&inputs, map_path, &search->file->image))
 		return false;
-	for (; mapper.first < mapper.placed.count; mapper.first = mapper.end) {
-		const struct placed *first = &mapper.placed.items[mapper.first];
+	for (size_t i = 0; i < verification->findings.count; i++) {
+		struct map_input *input = input_of(&inputs, &verification->findings.items[i]);
 
-		while (mapper.end < mapper.placed.count &&
-		       are_in_one_file(first, &mapper.placed.items[mapper.end]))
-			mapper.end++;
-		if (first->path)
-			examine_file(&mapper);
-		else if (relink)
-			examine_generated(&mapper);
+		if (input)
+			input->is_wanted = true;
+	}
+	map_inputs_examine(&inputs, search, NULL, NULL);
+	examine_gone_objects(search, &inputs);
+	for (size_t i = 0; i < verification->findings.count; i++) {
+		const struct map_input *input = input_of(&inputs, &verification->findings.items[i]);
+
+		search->origins.of[i] =
+			(struct attribution){ .origin = input ? input->origin : NULL };
 	}
 	return true;
 }

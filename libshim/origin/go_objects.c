@@ -15,7 +15,7 @@ void go_objects_examine(struct origin *origin, const struct object *object)
 	origin->language = LANGUAGE_CGO;
 	origin->is_temporary = true;
 	origin->description =
-		origin->material == MATERIAL_COMPILED ? GO_C_CODE : "the program's assembly";
+		origin->maker == MAKER_COMPILER ? GO_C_CODE : "the program's assembly";
 	for (const struct go_shipped_object *each = go_shipped_objects; each->package; each++) {
 		if (object_defines(object, each->landmark))
 			origin->place = PLACE_TOOLCHAIN;

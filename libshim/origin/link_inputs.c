@@ -7,81 +7,20 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "origin/link_files.h"
+#include "origin/object.h"
+#include "origin/relink.h"
 
-/* -### indents each command, and quotes any argument that has a newline in it. */
-static void split_commands(const char *text, struct strlist *commands)
+void link_inputs_list_user_words(const struct link *link, struct strlist *words)
 {
-	while (*text) {
-		const char *end = text;
+	if (!link->driver)
+		strlist_extend(words, link->words, 0);
+	for (size_t i = 0; link->driver && i < link->driver->arguments.count; i++) {
+		const struct cc_argument *argument = &link->driver->arguments.items[i];
 
-		for (bool quoted = false; *end && (quoted || *end != '\n'); end++) {
-			if (quoted && *end == '\\' && end[1])
-				end++;
-			else if (*end == '"' && text[0] == ' ')
-				quoted = !quoted;
-		}
-		if (text[0] == ' ')
-			strlist_take(commands, text_copy_bytes(text, (size_t)(end - text)));
-		text = *end ? end + 1 : end;
-	}
-}
-
-/* The last command that -### prints with an output is the link. */
-static bool read_linker_line(const struct link *link, struct strlist *words, struct error *error)
-{
-	AUTO(rewrite_clear) struct rewrite question = { 0 };
-	AUTO(strlist_clear) struct strlist lines = { 0 };
-
-	/* Without the user's output, whose name gcc would also print unquoted. */
-	const struct cc_edits edits = { .linker = LD_EDIT_FOR_RELINK,
-					.extra = TEXTS("-###", "-o", "a.out") };
-	cc_rewrite(link->driver, edits, &question);
-
-	/* Given a response file, gcc would hide the linker's inputs in one of its own. */
-	AUTO(strlist_clear) struct strlist argv = { 0 };
-	strlist_extend(&argv, link->tool.prefix, 0);
-	strlist_extend(&argv, &question.words, 0);
-
-	const struct capture capture = { .with_stderr = true };
-	AUTO_FREE char *answer = process_capture(&argv, capture, error);
-	if (!answer)
-		answer = command_capture(&link->tool, &question.words, capture, error);
-	if (!answer)
-		return false;
-	split_commands(answer, &lines);
-	for (size_t i = lines.count; i-- > 0;) {
-		AUTO(strlist_clear) struct strlist line = { 0 };
-
-		response_split(lines.items[i], RESPONSE_GNU, &line);
-		if (strlist_contains(&line, "-o")) {
-			strlist_extend(words, &line, 1);
-			return true;
-		}
-	}
-	return FAIL(error, "%s -### shows no linker", link->tool.prefix->items[0]);
-}
-
-/* The directories and the runtime files that the user named, and the compiler did not. */
-static void list_user_paths(const struct cc_command *driver, struct strlist *paths)
-{
-	AUTO(strlist_clear) struct strlist words = { 0 };
-	AUTO(ld_command_clear) struct ld_command linker = { 0 };
-
-	for (size_t i = 0; i < driver->arguments.count; i++) {
-		const struct cc_argument *argument = &driver->arguments.items[i];
-
-		cc_argument_linker_words(argument, &words);
-		if (argument->role == CC_DIRECTORY)
-			strlist_add(paths, argument->value);
-		if (argument->role == CC_OBJECT)
-			strlist_add(&words, argument->value);
-	}
-	ld_command_parse(&linker, &words);
-	for (size_t i = 0; i < linker.directories.count; i++)
-		strlist_add(paths, linker.directories.items[i]);
-	for (size_t i = 0; i < linker.inputs.count; i++) {
-		if (place_is_runtime_name(linker.inputs.items[i].name))
-			strlist_add(paths, linker.inputs.items[i].name);
+		cc_argument_linker_words(argument, words);
+		if (argument->role == CC_OBJECT || argument->role == CC_LIBRARY ||
+		    argument->role == CC_DIRECTORY || argument->role == CC_SCRIPT)
+			cc_copy_argument(link->driver, argument, words);
 	}
 }
 
@@ -127,77 +66,135 @@ static bool is_within_any(const char *directory, const struct strlist *prefixes)
 	return false;
 }
 
-static void find_toolchain_directories(struct places *places, const struct cc_command *driver,
-				       const struct ld_command *linker)
+static void find_toolchain_directories(struct places *places, const struct ld_command *linker,
+				       const struct ld_command *user,
+				       const struct strlist *user_prefixes)
 {
-	AUTO(strlist_clear) struct strlist user_paths = { 0 };
-	AUTO(strlist_clear) struct strlist user_prefixes = { 0 };
+	AUTO(strlist_clear) struct strlist named = { 0 };
 
-	list_user_paths(driver, &user_paths);
-	list_user_prefixes(driver, &user_prefixes);
+	for (size_t i = 0; i < user->directories.count; i++)
+		strlist_add(&named, user->directories.items[i]);
 	for (size_t i = 0; i < linker->directories.count; i++) {
-		if (cross_off(&user_paths, linker->directories.items[i]))
+		if (cross_off(&named, linker->directories.items[i]))
 			continue;
 
 		AUTO_FREE char *directory = path_resolve(linker->directories.items[i]);
-		if (!is_within_any(directory, &user_prefixes) ||
+		if (!is_within_any(directory, user_prefixes) ||
 		    place_looks_like_toolchain(directory))
 			strlist_add(&places->toolchain_directories, directory);
 	}
-	for (size_t i = 0; i < linker->inputs.count; i++) {
-		const char *name = linker->inputs.items[i].name;
+}
 
-		if (name[0] != '/' || !place_is_runtime_name(name) || cross_off(&user_paths, name))
-			continue;
+/* Where the compiler is installed, and the cache in which zig builds its runtime. */
+static void list_installations(const struct ld_command *added, struct strlist *prefixes)
+{
+	for (size_t i = 0; i < added->inputs.count; i++) {
+		const char *path = added->inputs.items[i].name;
+		const char *private = strstr(path, "/lib/gcc");
 
-		AUTO_FREE char *directory = path_directory(name);
-		strlist_take(&places->toolchain_directories, path_resolve(directory));
+		private = private ? private : strstr(path, "/lib/clang/");
+		if (!private && place_is_runtime_name(path))
+		private = strrchr(path, '/');
+		if (private && private != path) {
+			AUTO_FREE char *prefix = text_copy_bytes(path, (size_t)(private - path));
+
+			strlist_take(prefixes, path_resolve(prefix));
+		}
 	}
+}
+
+/*
+ * The runtime is what the driver adds by itself. A script around the driver may add a project's
+ * libraries too, and a user's -L may hide the runtime, so the file's place counts as well.
+ */
+static void find_runtime(struct places *places, const struct ld_command *linker,
+			 const struct ld_command *user)
+{
+	AUTO(strlist_clear) struct strlist named = { 0 };
+	AUTO(strlist_clear) struct strlist files = { 0 };
+	AUTO(strlist_clear) struct strlist installations = { 0 };
+	struct ld_command added = { .sysroot = linker->sysroot,
+				    .directories = linker->directories };
+
+	for (size_t i = 0; i < user->inputs.count; i++)
+		strlist_add(&named, user->inputs.items[i].name);
+	strlist_sort(&named);
+	for (size_t i = 0; i < linker->inputs.count; i++) {
+		if (!strlist_sorted_contains(&named, linker->inputs.items[i].name))
+			ARRAY_PUSH(&added.inputs, linker->inputs.items[i]);
+	}
+	list_installations(&added, &installations);
+	link_files_list(&added, &files);
+	free(added.inputs.items);
+	for (size_t i = 0; i < files.count; i++) {
+		AUTO_FREE char *path = place_resolve(files.items[i]);
+		AUTO_FREE char *directory = path_directory(path);
+
+		if (place_is_system_directory(directory) ||
+		    is_within_any(directory, &installations))
+			strlist_add(&places->runtime_files, path);
+	}
+}
+
+void link_inputs_read(struct link_inputs *inputs, const struct link *link,
+		      const struct strlist *line)
+{
+	AUTO(strlist_clear) struct strlist user_words = { 0 };
+	AUTO(strlist_clear) struct strlist user_prefixes = { 0 };
+	AUTO(ld_command_clear) struct ld_command linker = { 0 };
+	AUTO(ld_command_clear) struct ld_command user = { 0 };
+
+	ld_command_parse(&linker, line);
+	link_files_list(&linker, &inputs->files);
+	inputs->are_found = true;
+	inputs->places.sysroot = linker.sysroot ? path_resolve(linker.sysroot) : NULL;
+	inputs->places.asked_driver = line != link->words;
+	if (!inputs->places.asked_driver)
+		return;
+	link_inputs_list_user_words(link, &user_words);
+	ld_command_parse(&user, &user_words);
+	if (link->driver)
+		list_user_prefixes(link->driver, &user_prefixes);
+	find_toolchain_directories(&inputs->places, &linker, &user, &user_prefixes);
+	find_runtime(&inputs->places, &linker, &user);
 }
 
 bool link_inputs_find(struct link_inputs *inputs, const struct link *link, struct error *error)
 {
-	AUTO(strlist_clear) struct strlist words = { 0 };
-	AUTO(expansion_clear) struct expansion expansion = { 0 };
-	AUTO(ld_command_clear) struct ld_command linker = { 0 };
-	const struct cc_command *driver = link->driver;
+	AUTO(strlist_clear) struct strlist line = { 0 };
 
 	if (inputs->are_found)
 		return true;
-	*inputs = (struct link_inputs){
-		.places.asked_driver = driver != NULL,
-		.has_sources = driver && driver->source_count + driver->assembly_count,
-	};
-	if (driver && !read_linker_line(link, &words, error))
+	if (link->driver && !relink_ask_driver(link, &line, error))
 		return false;
-	if (!response_expand(driver ? &words : link->words, RESPONSE_GNU, PIPES_LEAVE, &expansion,
-			     error))
-		return false;
-	ld_command_parse(&linker, &expansion.words);
-	if (linker.sysroot)
-		inputs->places.sysroot = path_resolve(linker.sysroot);
-	if (driver)
-		find_toolchain_directories(&inputs->places, driver, &linker);
-	link_files_list(&linker, &inputs->files);
-	inputs->are_found = true;
+	link_inputs_read(inputs, link, link->driver ? &line : link->words);
 	return true;
 }
 
-void link_inputs_catalogue(struct link_inputs *inputs)
+static bool note_lto(void *holds_lto, const char *member, struct bytes bytes)
 {
-	inputs->catalogues = memory_new(inputs->files.count, sizeof(*inputs->catalogues));
-	for (size_t i = 0; i < inputs->files.count; i++)
-		catalogue_open(&inputs->catalogues[i], &inputs->places, inputs->files.items[i],
-			       inputs->has_sources);
+	(void)member;
+	*(bool *)holds_lto = object_is_for_lto(bytes);
+	return false;
+}
+
+bool link_inputs_hold_lto(const struct link *link)
+{
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	AUTO(strlist_clear) struct strlist files = { 0 };
+	AUTO(ld_command_clear) struct ld_command user = { 0 };
+	bool holds_lto = false;
+
+	link_inputs_list_user_words(link, &words);
+	ld_command_parse(&user, &words);
+	link_files_list(&user, &files);
+	for (size_t i = 0; i < files.count && !holds_lto; i++)
+		object_walk(files.items[i], note_lto, &holds_lto);
+	return holds_lto;
 }
 
 void link_inputs_clear(struct link_inputs *inputs)
 {
-	for (size_t i = 0; inputs->catalogues && i < inputs->files.count; i++)
-		catalogue_close(&inputs->catalogues[i]);
-	free(inputs->catalogues);
-	inputs->catalogues = NULL;
-	inputs->are_found = false;
 	strlist_clear(&inputs->files);
 	places_clear(&inputs->places);
 }

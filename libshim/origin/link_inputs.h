@@ -1,21 +1,26 @@
 /* The files that a link could read, and which directories are the toolchain's. */
 #pragma once
 
-#include "origin/catalogue.h"
 #include "origin/link.h"
 #include "origin/place.h"
 
 struct link_inputs {
 	struct strlist files; /* objects and archives, also those that linker scripts name */
-	struct catalogue *catalogues; /* one for each file, or NULL */
 	struct places places;
 	bool are_found;
-	bool has_sources; /* the command made objects of its own, which are gone */
 };
 
 /* Asks a driver for its linker's line with -###. `inputs` starts zeroed, and is found only once. */
 bool link_inputs_find(struct link_inputs *inputs, const struct link *link, struct error *error);
 
-/* Opens a catalogue for each file. */
-void link_inputs_catalogue(struct link_inputs *inputs);
+/* The same from a linker's line, which is the driver's if the link has one. */
+void link_inputs_read(struct link_inputs *inputs, const struct link *link,
+		      const struct strlist *line);
+
+/* What the user's own words tell the linker. */
+void link_inputs_list_user_words(const struct link *link, struct strlist *words);
+
+/* Whether an input that the command names is for LTO. Of an archive it tries the first member. */
+bool link_inputs_hold_lto(const struct link *link);
+
 void link_inputs_clear(struct link_inputs *inputs);

@@ -1,27 +1,25 @@
-/* The output of Go's own linker, whose objects are gone. Names are all there is to go by. */
+/* The output of Go's own linker, whose objects are gone. */
 #include <glob.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "base/text.h"
 #include "config/exemption.h"
+#include "elf/go_table.h"
 #include "origin/go_objects.h"
-#include "origin/method.h"
+#include "origin/search.h"
 
-/* Go's linker calls a C object's nameless code PACKAGE(SECTION). The others are gcc's clones. */
-static const char *const *const dotted_c_names =
-	TEXTS("*(.text*)", "*.cold", "*.cold.[0-9]*", "*.part.[0-9]*", "*.isra.[0-9]*",
-	      "*.constprop.[0-9]*");
-
-static void list_functions(void *names, const char *member, struct bytes bytes)
+static bool list_functions(void *names, const char *member, struct bytes bytes)
 {
-	struct object object;
-	struct object_symbol symbol;
+	AUTO(object_close) struct object object = { 0 };
+	struct symbol symbol;
 
 	(void)member;
 	if (!object_open(&object, bytes))
-		return;
+		return true;
 	for (size_t next = 0; object_next_function(&object, &next, &symbol);)
 		strlist_add(names, symbol.name);
+	return true;
 }
 
 static void list_shipped_functions(const char *directory, struct strlist *names)
@@ -66,25 +64,40 @@ static bool holds_function(const struct image *output, const char *name)
 	return memmem(output->bytes.data, output->bytes.size, name, strlen(name) + 1) != NULL;
 }
 
-static bool read_inputs(struct origin_search *search, struct error *error)
+/* Go's compiler always makes a frame, so a Go function without one was written by hand. */
+static bool claim_assembly(struct origin_search *search, struct error *error)
 {
 	const struct verification *verification = &search->file->verification;
-	struct origin *c_code = origins_take(&search->origins, origin_new(NULL, NULL));
 	struct origin *assembly = origins_take(&search->origins, origin_new(NULL, NULL));
+	struct go_table table;
+	struct go_function function;
 
-	(void)error;
+	assembly->description = "the program's Go assembly";
+	assembly->maker = MAKER_ASSEMBLER;
+	if (!go_table_read(&table, &search->file->image, error))
+		return false;
+	for (uint64_t i = 0; i < table.count; i++) {
+		if (!go_table_get(&table, i, &function, error))
+			return false;
+
+		const size_t end =
+			COUNT_BELOW(&verification->findings, function.address + function.size);
+		for (size_t at = COUNT_BELOW(&verification->findings, function.address);
+		     at < end && function.origin != GO_FOREIGN; at++)
+			search->origins.of[at].origin = assembly;
+	}
+	return true;
+}
+
+static bool read_inputs(struct origin_search *search, struct error *error)
+{
+	struct origin *c_code = origin_new(NULL, NULL);
+
 	c_code->description = GO_C_CODE;
 	c_code->language = LANGUAGE_CGO;
-	assembly->description = "the program's Go assembly";
-	/* Go's compiler always makes a frame, so a Go function without one was written by hand. */
-	assembly->material = MATERIAL_ASSEMBLY;
-	for (size_t i = 0; i < verification->findings.count; i++) {
-		const char *name = verification->findings.items[i].name;
-		const bool is_go =
-			name && strchr(name, '.') && !text_matches_any(name, dotted_c_names);
-
-		search->origins.of[i].origin = is_go ? assembly : c_code;
-	}
+	origin_search_fill(search, c_code);
+	if (!claim_assembly(search, error))
+		return false;
 	for (const struct go_shipped_object *each = go_shipped_objects; each->package; each++) {
 		if (holds_function(&search->file->image, each->landmark))
 			claim_shipped(search, each->package);
@@ -92,4 +105,4 @@ static bool read_inputs(struct origin_search *search, struct error *error)
 	return true;
 }
 
-const struct link_method link_method_go = { .read_inputs = read_inputs };
+const struct link_method link_method_go = { .efforts[EFFORT_READ_INPUTS] = read_inputs };

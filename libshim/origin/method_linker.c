@@ -1,10 +1,13 @@
 /* A link by bfd, gold, lld or mold, or by a compiler's driver that runs one of them. */
+#include <unistd.h>
+
 #include "base/text.h"
 #include "origin/by_map.h"
 #include "origin/by_symbols.h"
-#include "origin/forecast.h"
+#include "origin/map_symbols.h"
 #include "origin/relink.h"
 #include "origin/rust_library.h"
+#include "process/compiler_facts.h"
 
 static bool has_word(const struct strlist *words, const char *const *globs)
 {
@@ -19,66 +22,146 @@ static bool drops_symbols(const struct link *link)
 {
 	AUTO(rewrite_clear) struct rewrite unstripped = { 0 };
 
-	relink_rewrite(link, LD_EDIT_KEEP_SYMBOLS, NULL, &unstripped);
+	relink_rewrite(link, LD_EDIT_KEEP_SYMBOLS, NULL, NULL, &unstripped);
 	return unstripped.removed.count != 0;
 }
 
-/* Without symbols only a map tells origins, but it would cost a clean link more than the check. */
+static bool compiles(const struct link *link)
+{
+	const struct cc_command *driver = link->driver;
+
+	if (driver && (driver->source_count + driver->assembly_count != 0 || driver->uses_lto))
+		return true;
+	/* Objects for LTO need no option. To look at them pays only if a second link is likely. */
+	return drops_symbols(link) && link_inputs_hold_lto(link);
+}
+
+/* The one argument from which the command makes code; or NULL. */
+static const struct cc_argument *sole_source(const struct link *link)
+{
+	const struct cc_command *driver = link->driver;
+
+	if (!driver || driver->uses_lto || driver->source_count + driver->assembly_count != 1)
+		return NULL;
+	for (size_t i = 0; i < driver->arguments.count; i++) {
+		if (cc_argument_is_translated(&driver->arguments.items[i]))
+			return &driver->arguments.items[i];
+	}
+	return NULL;
+}
+
+static bool can_write_map(const struct link *link)
+{
+	return !link->driver || compiler_writes_maps(link->program);
+}
+
+/* clang counts an option for the linker as an input, and would word its error differently. */
+static bool lacks_input(const struct cc_command *driver)
+{
+	for (size_t i = 0; driver && i < driver->arguments.count; i++) {
+		const struct cc_argument *argument = &driver->arguments.items[i];
+
+		if (cc_argument_is_input(argument) && !text_equal(argument->value, "-") &&
+		    access(argument->value, F_OK) != 0)
+			return true;
+	}
+	return false;
+}
+
+/* To ask an unknown driver costs a process, which one source among symbols is not worth. */
+static bool is_map_worth_asking(const struct link *link)
+{
+	return link->program->family != FAMILY_UNKNOWN || !sole_source(link) || drops_symbols(link);
+}
+
+/* A map would cost most clean links more than the check, but a static libc is sure to need one. */
 static bool prepare(struct link *link, struct rewrite *replacement)
 {
 	AUTO(error_clear) struct error ignored = { 0 };
-	AUTO(rewrite_clear) struct rewrite plain = { 0 };
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	AUTO(ld_command_clear) struct ld_command user = { 0 };
 
-	if (!forecast_is_static(link->words) || !drops_symbols(link))
+	link->compiles = compiles(link);
+	if (!link->compiles &&
+	    !has_word(link->words, TEXTS("-static", "--static", "-static-pie", "--static-pie")))
 		return false;
-	relink_rewrite(link, LD_EDIT_FOR_RELINK, NULL, &plain);
+	link_inputs_list_user_words(link, &words);
+	ld_command_parse(&user, &words);
 	/* A linker writes one map, and the user's comes first. */
-	if (has_word(&plain.removed, TEXTS("*-M", "*-M[a,]*", "*-print-m*", "*-cref*")))
+	if (user.map)
+		link->map_path = text_copy(user.map);
+	if (user.map || user.prints_map || lacks_input(link->driver) ||
+	    !is_map_worth_asking(link) || !can_write_map(link))
 		return false;
 	link->map_path = scratch_path(link->tool.scratch, "map", &ignored);
 	if (link->map_path)
-		relink_rewrite(link, LD_EDIT_NOTHING, link->map_path, replacement);
+		relink_rewrite(link, LD_EDIT_NOTHING, NULL, link->map_path, replacement);
 	return link->map_path != NULL;
 }
 
-static void look_ahead(struct origin_search *search)
+/* Without a map, what no input defines is known to be a source's only if there is just one. */
+static void attribute_by_symbols(struct origin_search *search)
 {
-	/* read_inputs() meets the same failure, and reports it. */
-	AUTO(error_clear) struct error ignored = { 0 };
-	const struct link *link = search->link;
+	const struct cc_argument *source = sole_source(search->link);
 
-	if ((forecast_is_static(link->words) || forecast_has_frameless_archive(link->words)) &&
-	    link_inputs_find(&search->inputs, link, &ignored) && !drops_symbols(link))
-		link_inputs_catalogue(&search->inputs);
+	if (verified_file_is_stripped(search->file))
+		return;
+	by_symbols_find(search);
+	if (source) {
+		struct origin *origin = origin_new(NULL, NULL);
+
+		origin_set_source(origin, source);
+		origin_search_fill(search, origin);
+	}
+}
+
+static void attribute(struct origin_search *search, const char *map_path)
+{
+	if (!(map_path && by_map_find(search, map_path)))
+		attribute_by_symbols(search);
+	rust_library_find(search);
 }
 
 static bool read_inputs(struct origin_search *search, struct error *error)
 {
-	AUTO(error_clear) struct error ignored = { 0 };
-	const char *map_path = search->link->map_path;
-
 	if (!link_inputs_find(&search->inputs, search->link, error))
 		return false;
-	/* What goes wrong with this map goes wrong with the second link too, which says why. */
-	if (map_path)
-		by_map_find(search, map_path, NULL, &ignored);
-	else if (!verified_file_is_stripped(search->file))
-		by_symbols_find(search);
-	rust_library_find(search);
+	attribute(search, search->link->map_path);
 	return true;
 }
 
-static bool link_again(struct origin_search *search, struct error *error)
+static bool link_again(const struct link *link, const char *output, const char *map_path,
+		       struct error *error)
 {
-	AUTO(relink_clear) struct relink relink = { 0 };
-	const bool has_run = relink_run(&relink, search->link, error) &&
-			     origin_search_take_twin(search, relink.output, error) &&
-			     by_map_find(search, relink.map_path, &relink, error);
+	AUTO(rewrite_clear) struct rewrite again = { 0 };
 
-	if (!relink_conclude(search->link, has_run, error))
+	relink_rewrite(link, LD_EDIT_FOR_RELINK, output, map_path, &again);
+
+	AUTO_FREE char *transcript = relink_capture(&link->tool, &again.words, error);
+	return transcript != NULL;
+}
+
+static bool make_twin(struct origin_search *search, struct error *error)
+{
+	const struct link *link = search->link;
+
+	/* The map and the symbols have both been used, or else neither can be had. */
+	if (link->compiles && !(link->map_path && verified_file_is_stripped(search->file)))
+		return true;
+	/* Code without an origin in a file with symbols was made by LTO. */
+	if (!link->compiles && !verified_file_is_stripped(search->file) &&
+	    link_inputs_hold_lto(link))
+		return true;
+
+	AUTO_FREE char *twin = scratch_path(link->tool.scratch, "output", error);
+	AUTO_FREE char *new_map = twin && can_write_map(link) ? text_format("%s.map", twin) : NULL;
+	const bool is_made = twin && (link->compiles ? map_symbols_restore(search, twin, error)
+						     : link_again(link, twin, new_map, error));
+
+	if (!relink_conclude(link, is_made && origin_search_take_twin(search, twin, error), error))
 		return false;
-	rust_library_find(search);
+	attribute(search, link->compiles ? link->map_path : new_map);
 	return true;
 }
 
-const struct link_method link_method_linker = { prepare, look_ahead, read_inputs, link_again };
+const struct link_method link_method_linker = { prepare, { read_inputs, make_twin } };

@@ -4,149 +4,33 @@
 #include "base/text.h"
 #include "elf/archive.h"
 
-#define FIELD(record, type, field) ((record) + offsetof(type, field))
-
-enum {
-	FIRST_NAMES_SIZE = 4096,
-};
-
-/* Nothing, unless every name in it ends within it. */
-static struct bytes as_names(struct bytes table)
+bool object_open(struct object *object, struct bytes bytes)
 {
-	return table.size && table.data[table.size - 1] == '\0' ? table : (struct bytes){ 0 };
+	AUTO(error_clear) struct error ignored = { 0 };
+
+	return image_open(&object->image, bytes, &ignored) && object->image.type == ET_REL &&
+	       symbol_table_open(&object->symbols, &object->image, SHT_SYMTAB, &ignored);
 }
 
-static const char *name_at(struct bytes names, uint32_t offset)
+void object_close(struct object *object)
 {
-	return offset < names.size ? (const char *)names.data + offset : "";
+	image_close(&object->image);
 }
 
-static const uint8_t *section_header(const struct object *object, size_t index)
+bool object_next_function(const struct object *object, size_t *next, struct symbol *symbol)
 {
-	return object->section_headers.data + index * sizeof(Elf64_Shdr);
-}
-
-struct object_section object_section(const struct object *object, size_t index)
-{
-	if (index >= object->section_count)
-		return (struct object_section){ .name = "" };
-
-	const uint8_t *header = section_header(object, index);
-	const uint32_t type = load_u32(FIELD(header, Elf64_Shdr, sh_type));
-	const uint64_t size = type == SHT_NOBITS ? 0 : load_u64(FIELD(header, Elf64_Shdr, sh_size));
-	return (struct object_section){
-		.name = name_at(object->section_names,
-				load_u32(FIELD(header, Elf64_Shdr, sh_name))),
-		.bytes = bytes_slice(object->bytes, load_u64(FIELD(header, Elf64_Shdr, sh_offset)),
-				     size),
-		.flags = load_u64(FIELD(header, Elf64_Shdr, sh_flags)),
-		.type = type,
-		.link = load_u32(FIELD(header, Elf64_Shdr, sh_link)),
-	};
-}
-
-static size_t section_of_symbol(const struct object *object, size_t index, uint16_t number)
-{
-	const struct bytes extended =
-		bytes_slice(object->extended_indices, index * sizeof(uint32_t), sizeof(uint32_t));
-	size_t section = number < SHN_LORESERVE ? number : 0;
-
-	if (number == SHN_XINDEX && extended.data)
-		section = load_u32(extended.data);
-	return section < object->section_count ? section : 0;
-}
-
-struct object_symbol object_symbol(const struct object *object, size_t index)
-{
-	if (index >= object->symbol_count)
-		return (struct object_symbol){ .name = "" };
-
-	const uint8_t *entry = object->symbols.data + index * sizeof(Elf64_Sym);
-	const uint8_t info = *FIELD(entry, Elf64_Sym, st_info);
-	return (struct object_symbol){
-		.name = name_at(object->symbol_names, load_u32(FIELD(entry, Elf64_Sym, st_name))),
-		.offset = load_u64(FIELD(entry, Elf64_Sym, st_value)),
-		.size = load_u64(FIELD(entry, Elf64_Sym, st_size)),
-		.section = section_of_symbol(object, index,
-					     load_u16(FIELD(entry, Elf64_Sym, st_shndx))),
-		.type = ELF64_ST_TYPE(info),
-		.binding = ELF64_ST_BIND(info),
-	};
-}
-
-/* Most symbols are undefined or name a section, and their entry alone shows that. */
-bool object_next_function(const struct object *object, size_t *next, struct object_symbol *symbol)
-{
-	while (*next < object->symbol_count) {
-		const uint8_t *entry = object->symbols.data + (*next)++ * sizeof(Elf64_Sym);
-		const uint8_t type = ELF64_ST_TYPE(*FIELD(entry, Elf64_Sym, st_info));
-
-		if (type == STT_SECTION || type == STT_OBJECT ||
-		    load_u16(FIELD(entry, Elf64_Sym, st_shndx)) == SHN_UNDEF)
-			continue;
-		*symbol = object_symbol(object, *next - 1);
-		if (type == STT_FUNC && symbol->section)
-			return true;
-
-		/* "$x" and its like mark the kind of bytes on AArch64 and RISC-V. */
-		if ((object_section(object, symbol->section).flags & SHF_EXECINSTR) &&
-		    symbol->name[0] && symbol->name[0] != '$' &&
+	while (*next < object->symbols.count) {
+		*symbol = symbol_table_get(&object->symbols, (*next)++);
+		if (symbol_names_code(symbol) && symbol->type != STT_OBJECT &&
 		    !text_starts_with(symbol->name, ".L"))
 			return true;
 	}
 	return false;
 }
 
-/* With too many sections for the ELF header, the first section header holds both numbers. */
-static bool find_sections(struct object *object)
-{
-	const uint8_t *header = object->bytes.data;
-	const struct bytes table =
-		bytes_from(object->bytes, load_u64(FIELD(header, Elf64_Ehdr, e_shoff)));
-	uint64_t count = load_u16(FIELD(header, Elf64_Ehdr, e_shnum));
-	size_t names = load_u16(FIELD(header, Elf64_Ehdr, e_shstrndx));
-
-	if (table.size < sizeof(Elf64_Shdr))
-		return false;
-	if (count == 0)
-		count = load_u64(FIELD(table.data, Elf64_Shdr, sh_size));
-	if (names == SHN_XINDEX)
-		names = load_u32(FIELD(table.data, Elf64_Shdr, sh_link));
-	if (count > table.size / sizeof(Elf64_Shdr))
-		return false;
-	object->section_headers = table;
-	object->section_count = (size_t)count;
-	object->section_names = as_names(object_section(object, names).bytes);
-	return true;
-}
-
-bool object_open(struct object *object, struct bytes bytes)
-{
-	*object = (struct object){ .bytes = bytes };
-	if (bytes.size < sizeof(Elf64_Ehdr) || !bytes_start_with(bytes, ELFMAG) ||
-	    bytes.data[EI_CLASS] != ELFCLASS64 || bytes.data[EI_DATA] != ELFDATA2LSB ||
-	    load_u16(FIELD(bytes.data, Elf64_Ehdr, e_type)) != ET_REL || !find_sections(object))
-		return false;
-	object->machine = load_u16(FIELD(bytes.data, Elf64_Ehdr, e_machine));
-
-	/* From the end, where assemblers put the table, and its extended indices after it. */
-	for (size_t i = object->section_count; i-- > 0 && !object->symbols.data;) {
-		const struct object_section section = object_section(object, i);
-
-		if (section.type == SHT_SYMTAB_SHNDX)
-			object->extended_indices = section.bytes;
-		if (section.type == SHT_SYMTAB) {
-			object->symbols = section.bytes;
-			object->symbol_names = as_names(object_section(object, section.link).bytes);
-		}
-	}
-	object->symbol_count = object->symbols.size / sizeof(Elf64_Sym);
-	return true;
-}
-
 bool object_defines(const struct object *object, const char *function)
 {
-	struct object_symbol symbol;
+	struct symbol symbol;
 
 	for (size_t next = 0; object_next_function(object, &next, &symbol);) {
 		if (text_equal(symbol.name, function))
@@ -157,15 +41,39 @@ bool object_defines(const struct object *object, const char *function)
 
 bool object_is_for_lto(struct bytes bytes)
 {
-	struct object object;
+	AUTO(object_close) struct object object = { 0 };
 
 	if (!object_open(&object, bytes))
 		return bytes_start_with(bytes, LLVM_BITCODE_MAGIC);
+	return image_section_named(&object.image, ".gnu.lto_.opts") != NULL;
+}
 
-	/* gcc writes these before any function's own section, whose names may be many. */
-	const struct bytes names = object.section_names;
-	const size_t size = names.size < FIRST_NAMES_SIZE ? names.size : FIRST_NAMES_SIZE;
-	return size && memmem(names.data, size, ".gnu.lto_", strlen(".gnu.lto_"));
+/* LLVM writes each letter of a constraint as two groups of six bits, which start at any bit. */
+static bool has_text_at(struct bytes bitcode, uint64_t bit, const char *text)
+{
+	for (; *text; text++, bit += 12) {
+		const unsigned groups = ((unsigned)*text & 31) | 32 | (unsigned)*text >> 5 << 6;
+
+		if (!bytes_hold(bitcode, bit / 8, 4) ||
+		    (load_u32(bitcode.data + bit / 8) >> bit % 8 & 0xfff) != groups)
+			return false;
+	}
+	return true;
+}
+
+bool object_has_constraint(struct bytes bytes, const char *const *constraints)
+{
+	const uint64_t bits = bytes_start_with(bytes, LLVM_BITCODE_MAGIC) ? bytes.size * 8 : 0;
+
+	for (uint64_t bit = 0; bit < bits; bit++) {
+		if (!has_text_at(bytes, bit, "{"))
+			continue;
+		for (const char *const *each = constraints; *each; each++) {
+			if (has_text_at(bytes, bit, *each))
+				return true;
+		}
+	}
+	return false;
 }
 
 struct walk {
@@ -178,8 +86,7 @@ static bool visit_member(void *context, const char *member, struct bytes bytes, 
 	const struct walk *walk = context;
 
 	(void)error;
-	walk->visit(walk->context, member, bytes);
-	return true;
+	return walk->visit(walk->context, member, bytes);
 }
 
 void object_walk(const char *path, object_visitor *visit, void *context)

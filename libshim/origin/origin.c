@@ -13,6 +13,13 @@ struct origin *origin_new(const char *path, const char *member)
 	return origin;
 }
 
+void origin_set_source(struct origin *origin, const struct cc_argument *source)
+{
+	origin->source = text_copy(source->value);
+	origin->maker = source->role == CC_ASSEMBLY ? MAKER_ASSEMBLER : MAKER_COMPILER;
+	origin->has_lines = true;
+}
+
 struct origin *origins_take(struct origins *origins, struct origin *origin)
 {
 	ARRAY_PUSH(&origins->all, origin);
@@ -37,8 +44,8 @@ void origins_clear(struct origins *origins)
 		free(origin->real_path);
 		free(origin->member);
 		free(origin->source);
-		free(origin->mark);
-		strlist_clear(&origin->assembly_names);
+		free(origin->file_name);
+		exempt_marks_clear(&origin->marks);
 		free(origin);
 	}
 	for (size_t i = 0; i < origins->guesses.count; i++) {
@@ -51,32 +58,39 @@ void origins_clear(struct origins *origins)
 	*origins = (struct origins){ 0 };
 }
 
-/* From the surest evidence to the weakest. */
-static bool is_assembly(const struct origin *origin, unsigned signs, const char *name)
+/* A compiler that describes one function describes them all. */
+static bool is_undescribed(const struct origin *origin, unsigned traits)
 {
-	const bool is_unmarked = origin->material == MATERIAL_UNMARKED;
-
-	if (origin->material == MATERIAL_ASSEMBLY || (signs & SIGN_ASSEMBLY))
-		return true;
-	if (signs & SIGN_LINES)
+	if (traits & TRAIT_LINES)
 		return false;
-	if ((signs & SIGN_NO_LINES) && origin->has_lines)
+	if ((traits & TRAIT_NO_LINES) && origin->has_lines)
 		return true;
-	if (name && strlist_sorted_contains(&origin->assembly_names, name))
-		return true;
-	if ((signs & SIGN_NO_FDE) && !origin->may_lack_fdes &&
-	    !((signs & SIGN_NO_TABLE) && origin->has_fdes))
-		return origin->has_fdes || is_unmarked;
-	if (signs & SIGN_OTHER_HABITS)
-		return is_unmarked || origin->is_merged;
-	return is_unmarked && !origin->calls_out && !(signs & SIGN_COMPILER_SAVES);
+	if (!(traits & TRAIT_NO_FDE) || origin->may_lack_fdes)
+		return false;
+	return origin->has_fdes ? !(traits & TRAIT_NO_TABLE) : origin->maker == MAKER_UNMARKED;
 }
 
-enum origin_class origin_class_of(const struct origin *origin, unsigned signs, const char *name)
+enum origin_class origin_class_of(const struct origin *origin, unsigned traits)
 {
 	if (origin->place == PLACE_TOOLCHAIN)
 		return CLASS_TOOLCHAIN;
-	if (is_assembly(origin, signs, name))
+	if (origin->maker == MAKER_ASSEMBLER || (traits & TRAIT_HAND_WRITTEN) ||
+	    is_undescribed(origin, traits))
+		return CLASS_ASSEMBLY;
+	/* The marks of a merged object speak only for some of its parts. */
+	if (origin->is_merged && (traits & TRAIT_ODD_ROWS) && !(traits & TRAIT_LINES))
 		return CLASS_ASSEMBLY;
 	return origin->place == PLACE_SYSTEM ? CLASS_PREBUILT : CLASS_COMPILED;
+}
+
+bool origin_compiled_frame(const struct origin *origin, unsigned traits)
+{
+	return origin->maker == MAKER_COMPILER && origin->place != PLACE_TOOLCHAIN &&
+	       origin->place != PLACE_UNSEEN && (traits & TRAIT_COMPILERS_FRAME) &&
+	       !is_undescribed(origin, traits);
+}
+
+bool origin_is_flagless(const struct origin *origin)
+{
+	return origin->compiler && !origin->compiler->flag;
 }

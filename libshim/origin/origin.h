@@ -1,15 +1,17 @@
 /* The input that a function came from, and the class that this gives it. */
 #pragma once
 
+#include "argv/cc_command.h"
 #include "base/memory.h"
 #include "config/settings.h"
+#include "origin/exempt_mark.h"
 #include "origin/place.h"
 
-/* What an object was made of, as far as the object as a whole shows it. */
-enum material {
-	MATERIAL_COMPILED, /* it may hold assembly all the same */
-	MATERIAL_UNMARKED, /* assembly, or compiled code whose marks were stripped */
-	MATERIAL_ASSEMBLY,
+/* What made an object, as far as the object as a whole shows it. */
+enum maker {
+	MAKER_COMPILER, /* the object may hold assembly all the same */
+	MAKER_UNMARKED, /* an assembler, or a compiler whose marks were stripped */
+	MAKER_ASSEMBLER,
 };
 
 /* Says which wrapper would rebuild it, and which caches may hold it. */
@@ -19,36 +21,40 @@ enum language {
 	LANGUAGE_RUST,
 };
 
+/* One that no wrapper stands in front of. */
+struct other_compiler {
+	const char *name;
+	const char *flag; /* that keeps frames; without one, its code counts as assembly */
+};
+
 struct origin {
 	char *path;      /* an object or an archive; NULL if the object is gone */
 	char *real_path; /* with symbolic links resolved */
 	char *member;    /* of the archive */
 	char *source;    /* of an object that is gone, if the link's own command translated it */
-	char *mark;      /* the exemption that it was compiled under */
-	const char *description;       /* for people, in place of a path and a source; or NULL */
-	const char *flagless_compiler; /* its maker, if no flag makes that keep frames; or NULL */
+	char *file_name; /* of the source, by the object's own word; or NULL */
+	struct exempt_marks marks;
+	const char *description; /* for people, in place of a path and a source; or NULL */
+	const struct other_compiler *compiler; /* or NULL */
 	enum input_place place;
-	enum material material;
+	enum maker maker;
 	enum language language;
 	bool is_temporary; /* it has another path in the next build */
+	bool is_merged;    /* from several objects, by `ld -r` */
 	bool has_fdes;
-	bool may_lack_fdes; /* for compiled code: fewer of its merged sources have them than it
-			       names */
+	bool may_lack_fdes; /* for compiled code, since `ld -r` merged sources that had none */
 	bool has_lines;     /* for all that the compiler wrote */
-	bool calls_out;     /* to a function of another object; set only if it is unmarked */
-	bool is_merged;     /* from several objects, by `ld -r` */
-	struct strlist assembly_names; /* sorted: a merged object's functions from assembly files */
 };
 
 /* What a function's own code and tables show, whichever object it came from. */
-enum sign {
-	SIGN_ASSEMBLY = 1 << 0, /* no compiler wrote the instruction at fault */
-	SIGN_NO_FDE = 1 << 1,
-	SIGN_LINES = 1 << 2,          /* a compiler's debug info has lines for it */
-	SIGN_NO_LINES = 1 << 3,       /* the file has debug info, but none for it */
-	SIGN_COMPILER_SAVES = 1 << 4, /* it saves registers in the order of gcc and LLVM */
-	SIGN_OTHER_HABITS = 1 << 5,   /* it saves or calls as people do, and compilers seldom */
-	SIGN_NO_TABLE = 1 << 6, /* the file has no FDE at all, so the link may have dropped them */
+enum trait {
+	TRAIT_HAND_WRITTEN = 1 << 0,    /* no compiler wrote the instruction at fault */
+	TRAIT_COMPILERS_FRAME = 1 << 1, /* nothing in it speaks against a compiler's prologue */
+	TRAIT_NO_FDE = 1 << 2,
+	TRAIT_NO_TABLE = 1 << 3, /* the file has no FDE at all, so the link may have dropped them */
+	TRAIT_LINES = 1 << 4,    /* a compiler's debug info has lines for it */
+	TRAIT_NO_LINES = 1 << 5, /* the file has debug info, but none for it */
+	TRAIT_ODD_ROWS = 1 << 6, /* usual in a C library's assembly, and rare in compiled code */
 };
 
 /* The objects that fit a function equally well. Copies of a function share one guess. */
@@ -61,7 +67,7 @@ struct guess {
 struct attribution {
 	const struct origin *origin; /* of a guess, the likeliest candidate */
 	const struct guess *guess;
-	unsigned signs;
+	unsigned traits;
 };
 
 /* Origins and guesses are allocated one by one, so pointers to them last. */
@@ -74,10 +80,19 @@ struct origins {
 /* Compiled C of the build, until more is known. `path` and `member` may be NULL. */
 NEVER_NULL struct origin *origin_new(const char *path, const char *member);
 
+/* Says that the command at hand made the object from that argument. */
+void origin_set_source(struct origin *origin, const struct cc_argument *source);
+
 /* Hands `origin` over, and returns it. */
 NEVER_NULL struct origin *origins_take(struct origins *origins, struct origin *origin);
 NEVER_NULL struct guess *origins_add_guess(struct origins *origins);
 void origins_clear(struct origins *origins);
 
-/* The class of a violation in the function `name`, which may be NULL, if it came from there. */
-enum origin_class origin_class_of(const struct origin *origin, unsigned signs, const char *name);
+/* The class of a violation in a function with those traits, if it came from there. */
+enum origin_class origin_class_of(const struct origin *origin, unsigned traits);
+
+/* Whether a compiler made the frame of such a function, whatever assembly lies inside it. */
+bool origin_compiled_frame(const struct origin *origin, unsigned traits);
+
+/* Whether no flag makes the origin's compiler keep frames. */
+bool origin_is_flagless(const struct origin *origin);

@@ -1,6 +1,7 @@
 /* Whose an input file is, by where it lies. */
 #pragma once
 
+#include "base/memory.h"
 #include "base/strlist.h"
 
 enum input_place {
@@ -13,15 +14,21 @@ enum input_place {
 /* What a link's command says of its directories. All have their symbolic links resolved. */
 struct places {
 	struct strlist toolchain_directories;
-	char *sysroot; /* or NULL */
+	struct strlist runtime_files; /* that the driver added by itself */
+	char *sysroot;                /* or NULL */
 	bool asked_driver;
 };
+
+/* With the symbolic links of its directory resolved, but not its own. The caller frees it. */
+NEVER_NULL char *place_resolve(const char *path);
 
 enum input_place place_of(const struct places *places, const char *path);
 void places_clear(struct places *places);
 
-/* Whether a C compiler's runtime has a file of that base name. */
+/* Whether the base name is that of a part of the runtime which users also name themselves. */
 bool place_is_runtime_name(const char *path);
+
+bool place_is_system_directory(const char *directory);
 
 /* With no compiler to ask, a toolchain's directory is known by the company its files keep. */
 bool place_looks_like_toolchain(const char *directory);

@@ -11,101 +11,159 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static void rewrite_with(const struct link *link, enum ld_edit edit, const char *map_path,
-			 struct strlist *extra, struct rewrite *rewrite)
+static const struct capture unjudged = { .with_stderr = true, .assignment = LINK_CLAIM_ANY };
+
+void relink_rewrite(const struct link *link, enum ld_edit edit, const char *output,
+		    const char *map_path, struct rewrite *rewrite)
 {
+	AUTO(strlist_clear) struct strlist extra = { 0 };
+
+	if (output) {
+		strlist_add(&extra, "-o");
+		strlist_add(&extra, output);
+	}
 	if (map_path && link->driver)
-		strlist_add(extra, "-Xlinker");
+		strlist_add(&extra, "-Xlinker");
 	if (map_path)
-		strlist_take(extra, text_format("-Map=%s", map_path));
+		strlist_take(&extra, text_format("-Map=%s", map_path));
 	if (link->driver) {
 		const struct cc_edits edits = { .linker = edit,
-						.extra = (const char *const *)extra->items };
+						.extra = (const char *const *)extra.items };
 
 		cc_rewrite(link->driver, edits, rewrite);
 		return;
 	}
 	ld_rewrite(link->words, edit, rewrite);
-	for (size_t i = 0; i < extra->count; i++)
-		rewrite_add(rewrite, extra->items[i]);
+	for (size_t i = 0; i < extra.count; i++)
+		rewrite_add(rewrite, extra.items[i]);
 }
 
-void relink_rewrite(const struct link *link, enum ld_edit edit, const char *map_path,
-		    struct rewrite *rewrite)
+char *relink_capture(const struct command *tool, const struct strlist *words, struct error *error)
 {
-	AUTO(strlist_clear) struct strlist extra = { 0 };
-
-	rewrite_with(link, edit, map_path, &extra, rewrite);
+	return command_capture(tool, words, unjudged, error);
 }
 
-char *relink_capture(const struct link *link, const struct strlist *words, const char *tmp_dir,
-		     struct error *error)
+/* Nothing is quoted, so the file system says which blanks are inside a name. */
+static void split_zig_line(const char *text, struct strlist *line)
 {
-	if (link->stdin_copy)
-		lseek(link->stdin_copy, 0, SEEK_SET);
-	setenv(LINK_CLAIM_VARIABLE, LINK_ANY_OUTPUT, 1);
-	return command_capture(&link->tool, words,
-			       (struct capture){ link->stdin_copy, true, tmp_dir }, error);
-}
+	AUTO(strlist_clear) struct strlist pieces = { 0 };
 
-/* With -v, the driver shows the names that it made up for the objects of its sources. */
-static void list_temporary_objects(struct relink *relink, char *transcript, const char *directory)
-{
-	AUTO_FREE char *map_option = text_format("-Map=%s", relink->map_path);
+	strlist_split(&pieces, text, " ");
+	for (size_t i = 0; i < pieces.count; i++) {
+		AUTO_FREE char *joined = text_copy(pieces.items[i]);
+		size_t last = i;
 
-	for (const char *line; (line = strsep(&transcript, "\n"));) {
-		if (line[0] != ' ' || !strstr(line, map_option))
-			continue;
-		strlist_clear(&relink->temporary_objects);
-		for (const char *at = line; (at = strstr(at, directory)); at++) {
-			const size_t length =
-				strlen(directory) + strcspn(at + strlen(directory), " \"");
-			AUTO_FREE char *path = text_copy_bytes(at, length);
-
-			if (text_ends_with(path, ".o") && !text_equal(path, relink->output))
-				strlist_add(&relink->temporary_objects, path);
+		while (joined[0] != '-' && access(joined, F_OK) != 0 && last + 1 < pieces.count &&
+		       pieces.items[last + 1][0] != '-')
+			text_replace(&joined, text_format("%s %s", joined, pieces.items[++last]));
+		if (access(joined, F_OK) == 0) {
+			strlist_add(line, joined);
+			i = last;
+		} else {
+			strlist_add(line, pieces.items[i]);
 		}
 	}
 }
 
-bool relink_run(struct relink *relink, const struct link *link, struct error *error)
+bool relink_read_zig_line(const char *transcript, struct strlist *line, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist lines = { 0 };
+	const char *found = NULL;
+
+	strlist_split(&lines, transcript, "\n");
+	for (size_t i = lines.count; !found && i-- > 0;) {
+		found = text_after(lines.items[i], "ld.lld ");
+		found = found ? found : text_after(lines.items[i], "zig ld ");
+	}
+	if (found)
+		split_zig_line(found, line);
+	return found || FAIL(error, "zig did not show its linker's command");
+}
+
+/* -### indents each command, and quotes any argument that has a newline in it. */
+static void split_commands(const char *text, struct strlist *commands)
+{
+	while (*text) {
+		const char *end = text;
+
+		for (bool quoted = false; *end && (quoted || *end != '\n'); end++) {
+			if (quoted && *end == '\\' && end[1])
+				end++;
+			else if (*end == '"' && text[0] == ' ')
+				quoted = !quoted;
+		}
+		if (text[0] == ' ')
+			strlist_take(commands, text_copy_bytes(text, (size_t)(end - text)));
+		text = *end ? end + 1 : end;
+	}
+}
+
+/* The last command with an output is the link. */
+static bool read_driver_line(const char *transcript, struct strlist *line)
+{
+	AUTO(strlist_clear) struct strlist commands = { 0 };
+
+	split_commands(transcript, &commands);
+	for (size_t i = commands.count; i-- > 0;) {
+		AUTO(strlist_clear) struct strlist words = { 0 };
+
+		response_split(commands.items[i], RESPONSE_GNU, &words);
+		if (strlist_contains(&words, "-o")) {
+			strlist_extend(line, &words, 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* zig takes -### for its compiler alone, and links all the same. Its cache has the objects. */
+bool relink_ask_zig(const struct link *link, struct strlist *line, struct error *error)
 {
 	AUTO(rewrite_clear) struct rewrite again = { 0 };
-	AUTO(strlist_clear) struct strlist extra = { 0 };
+	AUTO_FREE char *output = scratch_path(link->tool.scratch, "output", error);
 
-	*relink = (struct relink){ .output = scratch_path(link->tool.scratch, "output", error) };
-	if (!relink->output)
+	if (!output)
 		return false;
+	relink_rewrite(link, LD_EDIT_FOR_RELINK, output, NULL, &again);
+	setenv("ZIG_VERBOSE_LINK", "1", 1);
 
-	AUTO_FREE char *directory = path_directory(relink->output);
-	relink->map_path = path_join(directory, "map");
-	strlist_add(&extra, "-o");
-	strlist_add(&extra, relink->output);
-	if (link->driver)
-		strlist_add(&extra, "-v");
-	/* Debug info changes no code, and shows which of it the compiler wrote. */
-	if (link->driver && link->driver->source_count)
-		strlist_add(&extra, "-g");
-	rewrite_with(link, LD_EDIT_FOR_RELINK, relink->map_path, &extra, &again);
-
-	AUTO_FREE char *transcript = relink_capture(link, &again.words, directory, error);
-	if (transcript)
-		list_temporary_objects(relink, transcript, directory);
-	return transcript != NULL;
+	AUTO_FREE char *transcript = relink_capture(&link->tool, &again.words, error);
+	return transcript && relink_read_zig_line(transcript, line, error);
 }
 
-bool relink_made(const struct relink *relink, const char *path)
+bool relink_ask_driver(const struct link *link, struct strlist *line, struct error *error)
 {
-	AUTO_FREE char *directory = path_directory(relink->output);
+	AUTO(rewrite_clear) struct rewrite question = { 0 };
+	AUTO(strlist_clear) struct strlist argv = { 0 };
+	AUTO(strlist_clear) struct strlist words = { 0 };
+	AUTO(expansion_clear) struct expansion expansion = { 0 };
+	/* zig links all the same, and gcc would print the name of the user's output unquoted. */
+	AUTO_FREE char *output = scratch_path(link->tool.scratch, "output", error);
+	const struct cc_edits edits = { .linker = LD_EDIT_FOR_RELINK,
+					.extra = TEXTS("-###", "-o", output) };
 
-	return path_is_within(path, directory);
-}
+	if (!output)
+		return false;
+	cc_rewrite(link->driver, edits, &question);
 
-void relink_clear(struct relink *relink)
-{
-	free(relink->output);
-	free(relink->map_path);
-	strlist_clear(&relink->temporary_objects);
+	/* Given a response file, gcc would hide the linker's inputs in one of its own. */
+	strlist_extend(&argv, link->tool.prefix, 0);
+	strlist_extend(&argv, &question.words, 0);
+
+	AUTO_FREE char *answer = process_capture(
+		&argv, (struct capture){ .with_stderr = true, .any_status = true }, error);
+	if (!answer)
+		answer = relink_capture(&link->tool, &question.words, error);
+	if (!answer)
+		return false;
+	if (strstr(answer, "/zig\" \"-cc1") || strstr(answer, "ld.lld --error-limit"))
+		return relink_ask_zig(link, line, error);
+	if (!read_driver_line(answer, &words))
+		return FAIL(error, "%s -### shows no linker", link->tool.prefix->items[0]);
+	if (!response_expand(&words, RESPONSE_GNU, PIPES_LEAVE, &expansion, error))
+		return false;
+	strlist_extend(line, &expansion.words, 0);
+	return true;
 }
 
 /* On a full disk a linker may die of SIGBUS, or cut its map short without a word. */

@@ -1,29 +1,22 @@
-/* Links once more, unstripped and with a map, in the scratch directory. */
+/* Runs a link's tool again, past every wrapper below, and into the scratch directory. */
 #pragma once
 
 #include "argv/ld_command.h"
 #include "origin/link.h"
 
-struct relink {
-	char *output;
-	char *map_path;
-	struct strlist temporary_objects; /* one for each source of the command, in its order */
-};
+/* The link's words after `edit`, with the options for an `output` and a map. Both may be NULL. */
+void relink_rewrite(const struct link *link, enum ld_edit edit, const char *output,
+		    const char *map_path, struct rewrite *rewrite);
 
-/* The link's words after `edit`, and with an option that writes a map if there is a path for it. */
-void relink_rewrite(const struct link *link, enum ld_edit edit, const char *map_path,
-		    struct rewrite *rewrite);
+/* Returns all that the tool printed. */
+char *relink_capture(const struct command *tool, const struct strlist *words, struct error *error);
 
-/* Runs the link's tool with `words`, past every wrapper below. Returns all that it printed. */
-char *relink_capture(const struct link *link, const struct strlist *words, const char *tmp_dir,
-		     struct error *error);
+/* The arguments that the link's driver gives its linker, with response files expanded. */
+bool relink_ask_driver(const struct link *link, struct strlist *line, struct error *error);
 
-bool relink_run(struct relink *relink, const struct link *link, struct error *error);
-
-/* Whether the file is one of the second link's own, which -save-temps may have kept. */
-bool relink_made(const struct relink *relink, const char *path);
-
-void relink_clear(struct relink *relink);
+/* The same for `zig cc`, and from what any verb of zig's printed. */
+bool relink_ask_zig(const struct link *link, struct strlist *line, struct error *error);
+bool relink_read_zig_line(const char *transcript, struct strlist *line, struct error *error);
 
 /*
  * Words the error of a second link, and names a full disk if that is the cause. Returns false if

@@ -67,16 +67,17 @@ static void assign_all_named(struct sysroot_search *search, const char *symbol)
 		assign(search, found->attribution);
 }
 
-static void match_object(void *context, const char *member, struct bytes bytes)
+static bool match_object(void *context, const char *member, struct bytes bytes)
 {
-	struct object object;
-	struct object_symbol symbol;
+	AUTO(object_close) struct object object = { 0 };
+	struct symbol symbol;
 
 	(void)member;
 	if (!object_open(&object, bytes))
-		return;
+		return true;
 	for (size_t next = 0; object_next_function(&object, &next, &symbol);)
 		assign_all_named(context, symbol.name);
+	return true;
 }
 
 static void search_sysroot(struct sysroot_search *search, const char *known_library)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "origin/method.h"
+#include "origin/search.h"
 
 /* Gives those of the search's functions their true origin. */
 void rust_library_find(struct origin_search *search);

@@ -10,10 +10,12 @@ bool verified_file_open(struct verified_file *file, const char *path, struct err
 		image_open(&file->image, file->mapping.bytes, error));
 }
 
-bool verified_file_verify(struct verified_file *file, struct error *error)
+bool verified_file_verify(struct verified_file *file, enum harm_search harm_search,
+			  struct error *error)
 {
-	return verify_image(&file->image, (struct verify_options){ .keeps_unwind = true },
-			    &file->verification, error);
+	const struct verify_options options = { .harm_search = harm_search, .keeps_unwind = true };
+
+	return verify_image(&file->image, options, &file->verification, error);
 }
 
 bool verified_file_read_names(struct verified_file *file, struct error *error)
@@ -23,7 +25,7 @@ bool verified_file_read_names(struct verified_file *file, struct error *error)
 
 	if (file->names)
 		return true;
-	if (!file->aliases.names && !aliases_open(&file->aliases, &file->image, error))
+	if (!aliases_open(&file->aliases, &file->image, error))
 		return false;
 	file->names = memory_new(count + 1, sizeof(*file->names));
 	for (size_t i = 0; i < count; i++) {

@@ -17,7 +17,8 @@ struct verified_file {
 
 /* Close the file also if this fails. */
 bool verified_file_open(struct verified_file *file, const char *path, struct error *error);
-bool verified_file_verify(struct verified_file *file, struct error *error);
+bool verified_file_verify(struct verified_file *file, enum harm_search harm_search,
+			  struct error *error);
 
 /* Apart from the rest, because a clean link has no use for them. Does nothing a second time. */
 bool verified_file_read_names(struct verified_file *file, struct error *error);

@@ -8,7 +8,7 @@
 /* What a guess came to, since many copies of a function may share it. */
 struct settled_guess {
 	const struct origin *worst; /* NULL until it is weighed */
-	unsigned signs;
+	unsigned traits;
 	bool is_unanimous;
 };
 
@@ -24,18 +24,6 @@ struct assessor {
 /* Fails closed: code of which nothing is known counts as the build's own. */
 static const struct origin missing_origin = { 0 };
 
-/* An object may have been compiled under a .fpcc.ini that the link's directory cannot see. */
-static bool accepts_foreign_mark(const struct config *config, const char *mark)
-{
-	for (size_t i = 0; i < config->exemptions.count; i++) {
-		const struct exemption *exemption = &config->exemptions.items[i];
-
-		if (text_equal(exemption->name, mark) && exemption->patterns[EXEMPT_SOURCE].count)
-			return false;
-	}
-	return !config_flag(config, SETTING_LOCKED);
-}
-
 static const char *find_exemption(const struct assessor *assessor, struct exempt_subject subject)
 {
 	subject.output = assessor->evidence->path;
@@ -46,12 +34,10 @@ static const char *find_exemption(const struct assessor *assessor, struct exempt
 }
 
 static const char *exemption_of(const struct assessor *assessor, const struct finding *finding,
-				const struct origin *origin)
+				const struct origin *origin, const struct exempt_mark *mark)
 {
 	const struct config *config = assessor->config;
 
-	if (origin->mark && accepts_foreign_mark(config, origin->mark))
-		return origin->mark;
 	if (config->exemptions.count == 0)
 		return NULL;
 
@@ -63,7 +49,7 @@ static const char *exemption_of(const struct assessor *assessor, const struct fi
 	return find_exemption(
 		assessor,
 		(struct exempt_subject){
-			.mark = origin->mark,
+			.mark = mark && mark->is_in_force ? mark->exemption : NULL,
 			.symbols = names.count ? aliases->names + names.first : &finding->name,
 			.symbol_count = names.count ? names.count : finding->name != NULL,
 			.object = { object, origin->real_path },
@@ -72,18 +58,27 @@ static const char *exemption_of(const struct assessor *assessor, const struct fi
 }
 
 static struct ruling rule_as_from(const struct assessor *assessor, const struct finding *finding,
-				  const struct origin *origin, unsigned signs)
+				  const struct origin *origin, unsigned traits)
 {
+	const struct exempt_mark *mark = exempt_marks_find(&origin->marks, finding->name);
+	const bool has_lapsed = mark && !mark->is_in_force;
 	struct ruling ruling = { .finding = finding, .origin = origin, .class = CLASS_UNKNOWN };
 
 	if (finding->verdict == VERDICT_VIOLATION)
-		ruling.class = origin_class_of(origin, signs, finding->name);
-	ruling.severity = assessor->severities[ruling.class];
-	/* It may be the toolchain's own code. */
-	if (origin->place == PLACE_UNSEEN && ruling.severity == SEVERITY_ERROR)
+		ruling.class = origin_class_of(origin, traits);
+	/* The object of an exempt source is as it would be without fpcc. */
+	ruling.is_wrong_code = finding->harm && !mark && origin_compiled_frame(origin, traits);
+	ruling.severity =
+		ruling.is_wrong_code ? SEVERITY_ERROR : assessor->severities[ruling.class];
+	if (ruling.is_wrong_code || ruling.severity == SEVERITY_IGNORE)
+		return ruling;
+
+	/* It may be the toolchain's own code, or be exempt in a project that is not at hand. */
+	if (origin->place == PLACE_UNSEEN ||
+	    (has_lapsed && !config_flag(assessor->config, SETTING_LOCKED)))
 		ruling.severity = SEVERITY_WARNING;
-	if (ruling.severity != SEVERITY_IGNORE)
-		ruling.exemption = exemption_of(assessor, finding, origin);
+	ruling.lapsed_exemption = has_lapsed ? mark->exemption : NULL;
+	ruling.exemption = exemption_of(assessor, finding, origin, mark);
 	if (ruling.exemption)
 		ruling.severity = SEVERITY_IGNORE;
 	return ruling;
@@ -97,14 +92,14 @@ static const struct origin *weigh_guess(const struct assessor *assessor,
 	const struct guess *guess = attribution->guess;
 	struct settled_guess *settled = &assessor->guesses[guess->number];
 
-	if (!settled->worst || settled->signs != attribution->signs) {
+	if (!settled->worst || settled->traits != attribution->traits) {
 		enum severity worst = SEVERITY_IGNORE;
 
-		*settled =
-			(struct settled_guess){ .signs = attribution->signs, .is_unanimous = true };
+		*settled = (struct settled_guess){ .traits = attribution->traits,
+						   .is_unanimous = true };
 		for (size_t i = 0; i < guess->candidates.count; i++) {
 			const struct ruling ruling = rule_as_from(
-				assessor, finding, guess->candidates.items[i], attribution->signs);
+				assessor, finding, guess->candidates.items[i], attribution->traits);
 
 			settled->is_unanimous &= i == 0 || ruling.severity == worst;
 			if (i == 0 || ruling.severity > worst) {
@@ -125,7 +120,7 @@ static bool wants_symbols(const struct assessor *assessor, const struct ruling *
 {
 	const struct origin *origin = ruling->origin;
 
-	if (!assessor->evidence->is_stripped || origin->flagless_compiler)
+	if (!assessor->evidence->is_stripped || origin_is_flagless(origin))
 		return false;
 	if (ruling->finding->reason != REASON_UNPROVEN_PATH)
 		return ruling->severity != SEVERITY_IGNORE;
@@ -141,7 +136,9 @@ static struct ruling rule_on_finding(const struct assessor *assessor, size_t ind
 		evidence->origins ? evidence->origins->of[index] : (struct attribution){ 0 };
 	const bool matters = finding->verdict == VERDICT_VIOLATION ||
 			     assessor->severities[CLASS_UNKNOWN] != SEVERITY_IGNORE;
-	const char *exemption = matters ? exemption_of(assessor, finding, &missing_origin) : NULL;
+	const char *exemption = matters && !finding->harm
+					? exemption_of(assessor, finding, &missing_origin, NULL)
+					: NULL;
 
 	if (exemption)
 		return (struct ruling){ .finding = finding, .exemption = exemption };
@@ -150,7 +147,7 @@ static struct ruling rule_on_finding(const struct assessor *assessor, size_t ind
 	if (attribution.guess)
 		origin = weigh_guess(assessor, finding, &attribution);
 
-	struct ruling ruling = rule_as_from(assessor, finding, origin, attribution.signs);
+	struct ruling ruling = rule_as_from(assessor, finding, origin, attribution.traits);
 	assessor->assessment->wants_origins |=
 		(matters && !attribution.origin) || wants_symbols(assessor, &ruling);
 	ruling.origin = attribution.origin ? origin : NULL;
@@ -190,6 +187,15 @@ static enum severity count_severity(const struct assessor *assessor, enum severi
 	return severity;
 }
 
+/* Every C library writes the function that calls main() in C, so it speaks for the rest. */
+static bool shows_frameless_libc(const struct ruling *ruling)
+{
+	return ruling->finding && ruling->class == CLASS_TOOLCHAIN && ruling->origin &&
+	       ruling->origin->member &&
+	       text_matches_any(ruling->origin->member,
+				TEXTS("libc-start.o", "*__libc_start_main.*"));
+}
+
 static void add_ruling(const struct assessor *assessor, struct ruling ruling)
 {
 	struct assessment *assessment = assessor->assessment;
@@ -200,14 +206,19 @@ static void add_ruling(const struct assessor *assessor, struct ruling ruling)
 	} else if (ruling.finding) {
 		assessment->classes[ruling.class]++;
 	}
-	ruling.severity = count_severity(assessor, ruling.severity);
+	assessment->has_wrong_code |= ruling.is_wrong_code;
+	assessment->has_frameless_libc |=
+		shows_frameless_libc(&ruling) &&
+		config_severity_is_auto(assessor->config, CLASS_TOOLCHAIN);
+	if (!ruling.is_wrong_code)
+		ruling.severity = count_severity(assessor, ruling.severity);
 	ARRAY_PUSH(&assessment->rulings, ruling);
 }
 
-static const char *find_doubt(const struct evidence *evidence, const size_t *counts)
+static const char *find_cause(const struct evidence *evidence, const size_t *counts)
 {
-	if (evidence->doubt)
-		return evidence->doubt;
+	if (evidence->why_unverified)
+		return evidence->why_unverified;
 	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_VIOLATION] != 0)
 		return NULL;
 	if (counts[VERDICT_UNKNOWN] != 0)
@@ -215,17 +226,39 @@ static const char *find_doubt(const struct evidence *evidence, const size_t *cou
 	return counts[VERDICT_EXEMPT] ? NULL : "it holds no code";
 }
 
+static enum severity severity_of_cause(const struct assessor *assessor)
+{
+	const struct evidence *evidence = assessor->evidence;
+	const bool has_code =
+		evidence->why_unverified || assessor->assessment->counts[VERDICT_UNKNOWN];
+
+	if (evidence->is_for_linux && has_code &&
+	    config_severity_is_auto(assessor->config, CLASS_UNVERIFIED))
+		return SEVERITY_WARNING;
+	return assessor->severities[CLASS_UNVERIFIED];
+}
+
 static void conclude(const struct assessor *assessor)
 {
 	struct assessment *assessment = assessor->assessment;
+	const bool is_output_exempt = find_exemption(assessor, (struct exempt_subject){ 0 });
 
+	assessment->has_frameless_libc &= !is_output_exempt;
+	if (assessment->has_frameless_libc)
+		count_severity(assessor, SEVERITY_WARNING);
+	/* No mode lets a wrong program pass. */
+	assessment->has_wrong_code |= assessor->evidence->declares_frame_change;
+	if (assessment->has_wrong_code) {
+		assessment->severity = SEVERITY_ERROR;
+		assessment->is_accepted = false;
+	}
 	if (assessment->severity != SEVERITY_ERROR)
-		assessment->cause = find_doubt(assessor->evidence, assessment->counts);
+		assessment->cause = find_cause(assessor->evidence, assessment->counts);
 	if (assessment->cause) {
 		assessment->classes[CLASS_UNVERIFIED]++;
-		if (!find_exemption(assessor, (struct exempt_subject){ 0 }))
+		if (!is_output_exempt)
 			assessment->severity_of_cause =
-				count_severity(assessor, assessor->severities[CLASS_UNVERIFIED]);
+				count_severity(assessor, severity_of_cause(assessor));
 		assessment->is_accepted = false;
 	}
 	if (assessment->severity == SEVERITY_ERROR)
@@ -242,7 +275,7 @@ static void choose_severities(struct assessor *assessor)
 	for (enum origin_class each = 0; is_link && each < CLASS_COUNT; each++)
 		assessor->severities[each] = config_severity(assessor->config, each);
 	/* A gate has no origins, so all its violations are of this class. */
-	if (!is_link && !evidence->is_in_build_log)
+	if (evidence->stage == STAGE_GATE && !evidence->is_in_build_log)
 		assessor->severities[CLASS_COMPILED] = SEVERITY_ERROR;
 	assessor->ceiling = is_link && config_mode(assessor->config) == MODE_WARN ? SEVERITY_WARNING
 										  : SEVERITY_ERROR;
@@ -266,9 +299,11 @@ void assess(const struct evidence *evidence, const struct config *config,
 		ARRAY_RESERVE(&assessment->rulings, verification->findings.count);
 	}
 	for (size_t i = 0; verification && i < verification->findings.count; i++) {
-		const enum verdict verdict = verification->findings.items[i].verdict;
+		const struct finding *finding = &verification->findings.items[i];
 
-		if (verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
+		if (evidence->stage == STAGE_COMPILE ? finding->harm != HARM_NONE
+						     : finding->verdict == VERDICT_VIOLATION ||
+							       finding->verdict == VERDICT_UNKNOWN)
 			add_ruling(&assessor, rule_on_finding(&assessor, i));
 		if (assessment->wants_origins && evidence->may_improve)
 			return;

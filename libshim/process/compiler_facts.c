@@ -28,19 +28,37 @@ static void remember(const char *entry, const char *answer)
 		return;
 }
 
-static char *ask(const struct real_tool *compiler, const char *const *words, struct error *error)
+static char *ask(const struct real_tool *compiler, const char *const *words, struct capture capture,
+		 struct error *error)
 {
 	AUTO(strlist_clear) struct strlist argv = { 0 };
 
 	strlist_add(&argv, compiler->path);
 	for (; *words; words++)
 		strlist_add(&argv, *words);
+	return process_capture(&argv, capture, error);
+}
 
-	char *answer = process_capture(&argv, (struct capture){ 0 }, error);
-	/* Warnings would spoil an answer, but only stderr has the cause of a failure. */
-	if (!answer)
-		free(process_capture(&argv, (struct capture){ .with_stderr = true }, error));
-	return answer;
+static bool is_triplet(const char *text)
+{
+	static const char letters[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.+-";
+
+	return text[0] && !text[strspn(text, letters)];
+}
+
+/* Some tools print a banner first, and zig prints the answer and then fails. */
+static char *find_triplet(const char *answer)
+{
+	AUTO(strlist_clear) struct strlist lines = { 0 };
+	const char *found = NULL;
+
+	strlist_split(&lines, answer, "\r\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		if (is_triplet(lines.items[i]) && (!found || !strchr(found, '-')))
+			found = lines.items[i];
+	}
+	return found ? text_copy(found) : NULL;
 }
 
 /* A configuration file of clang may name the target. `key` gets what the answer depends on. */
@@ -69,31 +87,50 @@ static char *ask_triplet(const struct real_tool *compiler, struct strlist *words
 
 	if (triplet)
 		return triplet;
-	triplet = ask(compiler, (const char *const *)words->items, error);
-	if (!triplet)
-		return NULL;
-	triplet[strcspn(triplet, "\r\n")] = '\0';
-	if (triplet[0]) {
+
+	const char *const *question_words = (const char *const *)words->items;
+	AUTO_FREE char *answer =
+		ask(compiler, question_words, (struct capture){ .any_status = true }, error);
+	triplet = answer ? find_triplet(answer) : NULL;
+	if (triplet && strchr(triplet, '-')) {
 		remember(entry, triplet);
 		return triplet;
 	}
-	error_set(error, "%s printed nothing", compiler->path);
+
+	/* One word, such as "avr", counts only from a tool that succeeds. stderr has the cause. */
+	AUTO_FREE char *whole =
+		ask(compiler, question_words, (struct capture){ .with_stderr = true }, error);
+	if (whole && triplet) {
+		remember(entry, triplet);
+		return triplet;
+	}
+	if (whole)
+		error_set(error, "%s printed %s%.*s", compiler->path,
+			  whole[0] ? "no target, but: " : "nothing", (int)strcspn(whole, "\r\n"),
+			  whole);
 	free(triplet);
 	return NULL;
 }
 
-static bool compiler_accepts(const struct real_tool *compiler, const char *flag)
+/* The first of the words names the question. */
+static bool compiler_accepts(const struct real_tool *compiler, const char *const *words)
 {
 	AUTO(error_clear) struct error refusal = { 0 };
-	AUTO_FREE char *entry = cache_entry(compiler, flag);
+	AUTO_FREE char *entry = cache_entry(compiler, words[0]);
 	AUTO_FREE char *known = entry ? path_read_link(entry) : NULL;
 
 	if (known)
 		return text_equal(known, "yes");
 
-	AUTO_FREE char *output = ask(compiler, TEXTS(flag, "-E", "-xc", "/dev/null"), &refusal);
+	AUTO_FREE char *output = ask(compiler, words, (struct capture){ 0 }, &refusal);
 	remember(entry, output ? "yes" : "no");
 	return output != NULL;
+}
+
+bool compiler_writes_maps(const struct real_tool *compiler)
+{
+	return compiler->family == FAMILY_GCC || compiler->family == FAMILY_CLANG ||
+	       compiler_accepts(compiler, TEXTS("-Wl,-Map=/dev/null", "-Wl,--version"));
 }
 
 bool compiler_target(const struct real_tool *compiler, const struct cc_command *command,
@@ -117,6 +154,7 @@ bool compiler_target(const struct real_tool *compiler, const struct cc_command *
 	*target = target_for(triplet ? triplet : asked, command->word_size);
 	if (target->leaf_if_accepted)
 		target->leaf = command->target || compiler->family == FAMILY_CLANG ||
-			       compiler_accepts(compiler, FLAG_LEAF_FRAME_POINTER);
+			       compiler_accepts(compiler, TEXTS(FLAG_LEAF_FRAME_POINTER, "-E",
+								"-xc", "/dev/null"));
 	return true;
 }

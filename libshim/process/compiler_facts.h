@@ -9,3 +9,6 @@
 /* The target that `compiler` builds `command` for. Most compilers are never asked. */
 bool compiler_target(const struct real_tool *compiler, const struct cc_command *command,
 		     struct target *target, struct error *error);
+
+/* Whether it passes -Map on to a linker that knows the option, as zig and tcc do not. */
+bool compiler_writes_maps(const struct real_tool *compiler);

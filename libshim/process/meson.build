@@ -3,6 +3,7 @@ libshim_sources += files(
   'command.c',
   'compiler_facts.c',
   'injected.c',
+  'package_owner.c',
   'process.c',
   'process_facts.c',
   'real_tool.c',

@@ -19,6 +19,7 @@ static const int awaited_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
 /* The signal mask belongs to the process, and so does this record of it. */
 static unsigned hold_depth;
 static sigset_t inherited_mask;
+static bool was_interrupted;
 
 /* Item for item, from process_redirect(). */
 static struct strlist redirected_names;
@@ -28,7 +29,6 @@ struct child {
 	const struct strlist *argv;
 	const struct capture *capture; /* NULL if it runs in our place */
 	char *const *environment;
-	struct meanwhile meanwhile;
 	int output;
 	int status;
 };
@@ -135,11 +135,17 @@ static void await(struct child *child, pid_t pid)
 		if (number > 0 && number != SIGCHLD) {
 			kill(pid, number);
 			received = number;
+			was_interrupted = true;
 		}
 	}
 	/* The real tool decides what a signal means. A helper does not decide for us. */
 	if (received && child->capture)
 		raise(received);
+}
+
+bool process_was_interrupted(void)
+{
+	return was_interrupted;
 }
 
 static bool run_child(struct child *child, struct error *error)
@@ -162,8 +168,6 @@ static bool run_child(struct child *child, struct error *error)
 	if (pid > 0) {
 		if (read(failure_pipe[0], &cause, sizeof(cause)) != sizeof(cause))
 			cause = 0;
-		if (child->meanwhile.work)
-			child->meanwhile.work(child->meanwhile.context);
 		await(child, pid);
 	}
 	close(failure_pipe[0]);
@@ -172,10 +176,9 @@ static bool run_child(struct child *child, struct error *error)
 	return cause == 0 || fail_to_run(child->argv, cause, error);
 }
 
-bool process_run(const struct strlist *argv, struct meanwhile meanwhile, int *status,
-		 struct error *error)
+bool process_run(const struct strlist *argv, int *status, struct error *error)
 {
-	struct child child = { .argv = argv, .environment = environ, .meanwhile = meanwhile };
+	struct child child = { .argv = argv, .environment = environ };
 	const bool started = run_child(&child, error);
 
 	*status = child.status;
@@ -215,13 +218,14 @@ static const char *last_line(char *text)
 static struct strlist environment_for(const struct capture *capture)
 {
 	struct strlist environment = { 0 };
+	const char *own = capture->assignment ? capture->assignment : "LC_ALL=";
 
 	strlist_add(&environment, "LC_ALL=C");
-	if (capture->tmp_dir)
-		strlist_take(&environment, text_format("TMPDIR=%s", capture->tmp_dir));
+	if (capture->assignment)
+		strlist_add(&environment, own);
 	for (char *const *assignment = environ; *assignment; assignment++) {
 		if (!text_starts_with(*assignment, "LC_ALL=") &&
-		    !(capture->tmp_dir && text_starts_with(*assignment, "TMPDIR=")))
+		    strncmp(*assignment, own, strcspn(own, "=") + 1) != 0)
 			strlist_add(&environment, *assignment);
 	}
 	return environment;
@@ -242,7 +246,7 @@ char *process_capture(const struct strlist *argv, struct capture capture, struct
 		return NULL;
 
 	char *text = lseek(output, 0, SEEK_SET) == 0 ? file_read_all(output, &size) : NULL;
-	if (text && child.status == 0)
+	if (text && (child.status == 0 || (capture.any_status && text[0])))
 		return text;
 	error_set(error, "%s failed%s%s", argv->items[0], text && text[0] ? ": " : "",
 		  text ? last_line(text) : "");

@@ -10,6 +10,9 @@ struct ruling_list {
 	size_t capacity;
 };
 
+/* Where an exemption would count. */
+const char *advice_exemption_file(const struct config *config);
+
 /* The sentence that leads to the suggested exemption. The caller frees it. */
 NEVER_NULL char *advice_way_out(const struct ruling_list *rulings, const struct config *config);
 

@@ -11,6 +11,7 @@
 #include "report/findings.h"
 #include "report/suggestion.h"
 #include "report/terminal.h"
+#include "verify/wrong_code.h"
 
 enum {
 	MOST_LINES = 24,
@@ -173,7 +174,8 @@ static void write_function(FILE *out, const char *name, const struct finding *fi
 		escape_text(out, path_base(line.file));
 		fprintf(out, ":%d)", line.line);
 	}
-	fprintf(out, ": %s\n", reason_text(finding->reason, arch));
+	fprintf(out, ": %s\n",
+		finding->harm ? harm_text(finding->harm) : reason_text(finding->reason, arch));
 }
 
 static const char *where_the_rest_is(const struct page *page)
@@ -216,6 +218,14 @@ static void write_list(const struct page *page, const struct ruling_list *ruling
 			where_the_rest_is(page));
 }
 
+static void write_suggestion(const struct page *page, const char *way_out,
+			     const struct strlist *suggestion)
+{
+	write_note(page, way_out);
+	for (size_t i = 0; i < suggestion->count; i++)
+		fprintf(page->out, "    %s\n", suggestion->items[i]);
+}
+
 /* The notes come first in the claim for room, then the exemption, then the list. */
 static void write_in_full(struct page *page, const struct ruling_list *rulings)
 {
@@ -247,11 +257,30 @@ static void write_in_full(struct page *page, const struct ruling_list *rulings)
 	write_list(page, rulings,
 		   lines_left(page) > others + SHORTEST_LIST ? lines_left(page) - others
 							     : SHORTEST_LIST);
-	write_note(page, way_out);
-	for (size_t i = 0; i < suggestion.count; i++)
-		fprintf(page->out, "    %s\n", suggestion.items[i]);
+	write_suggestion(page, way_out, &suggestion);
 	for (size_t i = 0; i < notes.count; i++)
 		write_note(page, notes.items[i]);
+}
+
+static void write_wrong_code(struct page *page, const struct ruling_list *rulings)
+{
+	const struct link_report *report = page->report;
+	AUTO(strlist_clear) struct strlist suggestion = { 0 };
+	AUTO_FREE char *way_out =
+		text_format("mend the assembly, or exempt its source in %s and compile it again:",
+			    advice_exemption_file(report->config));
+
+	begin_heading(page, SEVERITY_ERROR);
+	fprintf(page->out, ": with frame pointers, the program %s be wrong\n",
+		rulings->count ? "would" : "could");
+	if (rulings->count)
+		write_list(page, rulings, MOST_PATTERNS);
+	else
+		fputs("  its inline assembly declares a change of the frame register, and LTO "
+		      "hides whether the compiler relies on that\n",
+		      page->out);
+	suggestion_make_for_sources(&suggestion, rulings, report->sources, MOST_PATTERNS);
+	write_suggestion(page, way_out, &suggestion);
 }
 
 static void write_problems(const struct page *page, enum severity severity, bool is_alone)
@@ -272,13 +301,14 @@ static void write_problems(const struct page *page, enum severity severity, bool
 
 /* The rulings that are reported, by the part of the report that they belong in. */
 struct parts {
-	struct ruling_list errors, warnings;
+	struct ruling_list wrong_code, errors, warnings;
 	struct ruling_list flagless; /* warnings that no build can mend */
 	enum severity problems;
 };
 
 static void parts_clear(struct parts *parts)
 {
+	free(parts->wrong_code.items);
 	free(parts->errors.items);
 	free(parts->warnings.items);
 	free(parts->flagless.items);
@@ -293,43 +323,62 @@ static void sort_into_parts(const struct assessment *assessment, struct parts *p
 			parts->problems = ruling->severity;
 		if (ruling->problem || ruling->severity == SEVERITY_IGNORE)
 			continue;
-		if (ruling->severity == SEVERITY_ERROR)
+		if (ruling->is_wrong_code)
+			ARRAY_PUSH(&parts->wrong_code, ruling);
+		else if (ruling->severity == SEVERITY_ERROR)
 			ARRAY_PUSH(&parts->errors, ruling);
-		else if (ruling->origin && ruling->origin->flagless_compiler)
+		else if (ruling->origin && origin_is_flagless(ruling->origin))
 			ARRAY_PUSH(&parts->flagless, ruling);
 		else
 			ARRAY_PUSH(&parts->warnings, ruling);
 	}
 }
 
-static void write_page(struct page *page)
+static void write_stacks(struct page *page, const struct parts *parts)
 {
 	const struct assessment *assessment = page->report->assessment;
-	AUTO(parts_clear) struct parts parts = { 0 };
+	const struct ruling_list *worst = parts->errors.count ? &parts->errors : &parts->warnings;
 
-	sort_into_parts(assessment, &parts);
-
-	const struct ruling_list *worst = parts.errors.count ? &parts.errors : &parts.warnings;
+	if (assessment->has_frameless_libc && assessment->severity != SEVERITY_ERROR) {
+		begin_heading(page, SEVERITY_WARNING);
+		fputs(": its static C library has no frames, so stacks break there; link "
+		      "dynamically, build the library with fpcc, or set toolchain = ignore\n",
+		      page->out);
+	}
 	if (assessment->severity_of_cause != SEVERITY_IGNORE) {
 		begin_heading(page, assessment->severity_of_cause);
-		fprintf(page->out, " was not verified: %s\n", assessment->cause);
+		fprintf(page->out, " was not verified: %s%s\n", assessment->cause,
+			config_severity_is_auto(page->report->config, CLASS_UNVERIFIED)
+				? "; unverified = ignore silences this"
+				: "");
 	}
-	if (parts.problems != SEVERITY_IGNORE)
-		write_problems(page, parts.problems, worst->count == 0);
-	if (parts.flagless.count) {
+	if (parts->problems != SEVERITY_IGNORE)
+		write_problems(page, parts->problems, worst->count == 0);
+	if (parts->flagless.count) {
 		AUTO_FREE char *ending =
 			text_format("; %s has no flag that keeps frames",
-				    parts.flagless.items[0]->origin->flagless_compiler);
+				    parts->flagless.items[0]->origin->compiler->name);
 
-		write_heading(page, &parts.flagless, ending);
+		write_heading(page, &parts->flagless, ending);
 	}
-	if (parts.errors.count && parts.warnings.count) {
+	if (parts->errors.count && parts->warnings.count) {
 		AUTO_FREE char *ending = text_format("; %s", where_the_rest_is(page));
 
-		write_heading(page, &parts.warnings, ending);
+		write_heading(page, &parts->warnings, ending);
 	}
 	if (worst->count)
 		write_in_full(page, worst);
+}
+
+static void write_page(struct page *page)
+{
+	AUTO(parts_clear) struct parts parts = { 0 };
+
+	sort_into_parts(page->report->assessment, &parts);
+	if (page->report->assessment->has_wrong_code)
+		write_wrong_code(page, &parts.wrong_code);
+	else
+		write_stacks(page, &parts);
 	for (size_t i = 0; i < page->report->last_notes->count; i++)
 		write_note(page, page->report->last_notes->items[i]);
 }

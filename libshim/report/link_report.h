@@ -12,6 +12,7 @@ struct link_report {
 	const struct problems *problems;
 	const struct assessment *assessment;
 	const struct config *config;
+	const struct strlist *sources; /* that the command compiled */
 	const struct strlist *last_notes;
 	bool is_stripped; /* the output is, whether or not `file` is */
 	bool is_coloured;

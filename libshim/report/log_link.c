@@ -76,6 +76,8 @@ static void put_function(struct log_line *line, const struct ruling *ruling)
 	log_put_text(line, "name", ruling->finding->name);
 	json_put_text(json, "verdict", verdict_name(ruling->finding->verdict));
 	json_put_text(json, "reason", reason_name(ruling->finding->reason));
+	if (ruling->is_wrong_code)
+		json_put_flag(json, "wrong_code", true);
 	json_put_text(json, "class", class_name(ruling->class));
 	json_put_text(json, "origin", !origin ? "missing" : ruling->is_guess ? "guess" : "exact");
 	log_put_text(line, "object", origin ? origin->path : NULL);

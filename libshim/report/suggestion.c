@@ -86,19 +86,24 @@ static bool list_patterns(struct strlist *patterns, const struct ruling_list *ru
 	return true;
 }
 
-static char *heading_for(const struct ruling *first, const char *output)
+static char *heading_for(const char *path)
 {
 	static const char plain[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-";
-	const struct origin *origin = first->origin;
-	const char *input = origin && !origin->is_temporary
-				    ? (origin->path ? origin->path : origin->source)
-				    : NULL;
-	const char *name = path_base(input ? input : output);
+	const char *name = path_base(path);
 	const size_t length = strspn(name, plain);
 
 	return length && length <= LONGEST_NAME ? text_format("[exempt %.*s]", (int)length, name)
 						: text_copy("[exempt frameless]");
+}
+
+static const char *input_of(const struct origin *origin, const char *output)
+{
+	const char *input = origin && !origin->is_temporary
+				    ? (origin->path ? origin->path : origin->source)
+				    : NULL;
+
+	return input ? input : output;
 }
 
 enum exempt_key suggestion_make(struct strlist *lines, const struct ruling_list *rulings,
@@ -120,7 +125,7 @@ enum exempt_key suggestion_make(struct strlist *lines, const struct ruling_list 
 		if (list_patterns(&patterns, rulings, widths[i].make, most_patterns))
 			key = widths[i].key;
 	}
-	strlist_take(lines, heading_for(rulings->items[0], output));
+	strlist_take(lines, heading_for(input_of(rulings->items[0]->origin, output)));
 	for (size_t i = 0; key != EXEMPT_OUTPUT && i < patterns.count; i++)
 		strlist_take(lines,
 			     text_format("%s = %s", exempt_key_names[key], patterns.items[i]));
@@ -130,4 +135,31 @@ enum exempt_key suggestion_make(struct strlist *lines, const struct ruling_list 
 		strlist_take(lines, text_format("output = %s", for_output));
 	strlist_add(lines, "reason = ...");
 	return key;
+}
+
+void suggestion_make_for_sources(struct strlist *lines, const struct ruling_list *rulings,
+				 const struct strlist *command_sources, size_t most_patterns)
+{
+	AUTO(strlist_clear) struct strlist sources = { 0 };
+
+	for (size_t i = 0; i < rulings->count && sources.count < most_patterns; i++) {
+		const struct origin *origin = rulings->items[i]->origin;
+		const char *source = !origin          ? NULL
+				     : origin->source ? origin->source
+						      : origin->file_name;
+
+		if (source && !strlist_contains(&sources, source))
+			strlist_add(&sources, source);
+	}
+	if (sources.count == 0)
+		strlist_extend(&sources, command_sources, 0);
+	strlist_take(lines, heading_for(sources.count ? sources.items[0] : ""));
+	for (size_t i = 0; i < sources.count && i < most_patterns; i++) {
+		AUTO_FREE char *pattern = exemption_quote(path_base(sources.items[i]));
+
+		strlist_take(lines, text_format("source = %s", pattern));
+	}
+	if (sources.count == 0)
+		strlist_add(lines, "source = ...");
+	strlist_add(lines, "reason = ...");
 }

@@ -15,4 +15,5 @@ libshim_sources += files(
   'verdict.c',
   'verify.c',
   'visits.c',
+  'wrong_code.c',
 )

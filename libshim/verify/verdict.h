@@ -47,14 +47,23 @@ struct judgement {
 	bool has_frame;
 };
 
-/* The same with its place, for those who report it. */
+/* How a frame makes a function's assembly go wrong; see wrong_code.h. */
+enum harm {
+	HARM_NONE,
+	HARM_CHANGES_FRAME,
+	HARM_LOSES_FRAME,
+	HARM_SKIPS_EPILOGUE,
+};
+
+/* A verdict with its place, for those who report it. */
 struct finding {
-	const char *name; /* points into the image; NULL if the function has no symbol */
 	uint64_t address;
+	const char *name; /* points into the image; NULL if the function has no symbol */
 	uint64_t size;
 	uint64_t at; /* the instruction that a violation or an unknown is about */
 	enum verdict verdict;
 	enum reason reason;
+	enum harm harm;
 	bool has_fde;
 	bool has_frame;              /* some path through it sets up a frame record */
 	bool is_named_by_debug_file; /* set by whoever attached one */

@@ -8,6 +8,7 @@
 #include "discover/discover.h"
 #include "verify/analysis.h"
 #include "verify/filter.h"
+#include "verify/wrong_code.h"
 
 enum {
 	FUNCTIONS_PER_BATCH = 64,
@@ -177,6 +178,22 @@ struct finding finding_of(const struct function *function, struct judgement judg
 	};
 }
 
+static void add_finding(struct verification *result, const struct verifier *verifier, size_t index,
+			struct verify_options options)
+{
+	const struct function *function = &verifier->program.list.functions.items[index];
+	struct finding finding = finding_of(function, verifier->judgements[index]);
+	const enum harm_search needed =
+		finding.verdict == VERDICT_VIOLATION ? HARM_SEARCH_VIOLATIONS : HARM_SEARCH_ALL;
+
+	if (finding.has_frame && options.harm_search >= needed)
+		wrong_code_find(&verifier->program, function, &finding);
+	result->counts[finding.verdict]++;
+	if (options.list_all || finding.verdict == VERDICT_VIOLATION ||
+	    finding.verdict == VERDICT_UNKNOWN)
+		ARRAY_PUSH(&result->findings, finding);
+}
+
 bool verify_image(const struct image *image, struct verify_options options,
 		  struct verification *result, struct error *error)
 {
@@ -190,11 +207,11 @@ bool verify_image(const struct image *image, struct verify_options options,
 	for (size_t i = 0; i < count; i++) {
 		const enum verdict verdict = verifier.judgements[i].verdict;
 
-		result->counts[verdict]++;
-		if (options.list_all || verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
-			ARRAY_PUSH(&result->findings,
-				   finding_of(&verifier.program.list.functions.items[i],
-					      verifier.judgements[i]));
+		if (options.list_all || options.harm_search == HARM_SEARCH_ALL ||
+		    verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
+			add_finding(result, &verifier, i, options);
+		else
+			result->counts[verdict]++;
 	}
 	if (options.keeps_unwind) {
 		result->unwind = verifier.program.unwind;

@@ -10,7 +10,15 @@ struct verification {
 	struct eh_frame unwind;            /* empty unless it was asked for */
 };
 
+/* In which functions with a frame to look for wrong code. */
+enum harm_search {
+	HARM_SEARCH_NONE,
+	HARM_SEARCH_VIOLATIONS,
+	HARM_SEARCH_ALL, /* slow, but nothing beside the time that it took to compile them */
+};
+
 struct verify_options {
+	enum harm_search harm_search;
 	bool list_all; /* else only violations and unknowns are listed */
 	bool keeps_unwind;
 	unsigned threads; /* at most; 0 lets the file's size and the processors decide */

@@ -107,3 +107,16 @@ write_cxx_with_shared_inline() {
 	run -0 fpcc main.c parse.o -o app
 	same "$output" ""
 }
+
+@test "the tools are judged by what they make, and not by their names" {
+	export FPCC_SFRAME=yes
+	mkdir kit
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' 'case " $* " in *" --version "*) exec echo mold 2.42;; esac' 'exec ld.bfd "$@"' >kit/ld
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' '[[ $* != *--gsframe* || $* == *--allow-experimental-sframe* ]] || exit 1' \
+		'exec gcc "${@/-Wa,--allow-experimental-sframe/-w}"' >kit/clang
+	chmod +x kit/*
+	run -0 fpcc kit/clang -Bkit main.c parse.c -o app
+	run -0 fpcheck --sframe app
+}

@@ -11,6 +11,7 @@ setup() {
 }
 
 @test "a static program passes after it is stripped, renamed and packaged" {
+	ignore_toolchain
 	silently fpcc -static -O2 -g main.c old.c -o app
 	mkdir -p tree/usr/bin
 	strip app -o tree/usr/bin/renamed

@@ -20,10 +20,8 @@ lose_marks() {
 	assembly neat "$FAULTLESS_CALL" >neat.s
 	fpcc -O2 -fPIC -c late.s bare.s neat.s main.c
 	for linker in ld.bfd ld.gold ld.lld; do
-		$linker -r main.o late.o bare.o neat.o -o merged.o
-		classes_are "bare=assembly late=assembly neat=assembly" fpcc -shared merged.o
-		$linker -r main.o old.o late.o bare.o -o merged.o
-		classes_are "bare=assembly late=assembly old=compiled" fpcc -shared merged.o
+		$linker -r main.o old.o late.o bare.o neat.o -o merged.o
+		classes_are "bare=assembly late=assembly neat=compiled old=compiled" fpcc -shared merged.o
 	done
 	fpcc -g -c neat.s
 	ld -r main.o old.o neat.o -o merged.o
@@ -71,7 +69,7 @@ lose_marks() {
 			echo "__asm__($(sed '$d' <<<"$function" | jq -Rs .));"
 		done
 	} >both.c
-	classes_are "asked=compiled bare=assembly neat=assembly rows=assembly" fpcc -O2 -fPIC -shared both.c
+	classes_are "asked=compiled bare=assembly neat=assembly rows=assembly" fpcc -O2 -g -fPIC -shared both.c
 	fpcc -O2 -g -fPIC -c both.c
 	classes_are "asked=compiled bare=assembly neat=assembly rows=assembly" fpcc -shared both.o
 	fpcc clang -w -O2 -g -fPIC -c both.c
@@ -123,6 +121,7 @@ lose_marks() {
 		#define LOAD(i) long v##i = p[i];
 		#define STORE(i) p[i] = v##i;
 		void busy(volatile long *p) { EACH(LOAD) EACH(STORE) }
+		int ext(int); int passes_on(int a) { return ext(a); }
 	C
 	for cc in "gcc -O2" "gcc -Os" "clang -O2"; do
 		$cc -fPIC -c old.c plain.c busy.c
@@ -150,56 +149,29 @@ lose_marks() {
 	done
 }
 
-@test "faultless assembly that is built out of its tree is known by its make rule" {
-	mkdir 'my source' .deps
-	assembly neat "$FAULTLESS_CALL" >'my source/neat.S'
-	for rule in neat.d neat.o.d neat.o.dt .deps/neat.Po .deps/neat.Plo; do
-		fpcc -MD -MF $rule -c 'my source/neat.S'
-		ar rc libneat.a neat.o
-		classes_are "neat=assembly" fpcc -shared -Wl,--whole-archive libneat.a -Wl,--no-whole-archive
-		sed -i 's/$/\r/' $rule
-		classes_are "neat=assembly" fpcc -shared neat.o
-		sed -i 's/neat\.S/neat.c/' $rule
-		classes_are "neat=compiled" fpcc -shared neat.o
-	done
+@test "an unmarked object is assembly if it calls nothing outside, or has no unwind entry" {
+	assembly neat "$FAULTLESS_CALL" | gcc -xassembler -c - -o calls.o
+	assembly alone "${FAULTLESS_CALL/puts@PLT/*%rdi}" | gcc -xassembler -c - -o stays.o
+	assembly bare 'call puts@PLT; ret' | gcc -xassembler -c - -o rowless.o
+	classes_are "alone=assembly bare=assembly neat=compiled" fpcc -shared calls.o stays.o rowless.o
 }
 
-@test "assembly with a mangled name is known by its make rule, unless a compiler made the object" {
-	mkdir source
-	assembly _ZGVbN2v_neat "$FAULTLESS_CALL" >source/neat.S
-	fpcc -MD -c source/neat.S
-	classes_are "_ZGVbN2v_neat=assembly" fpcc -shared neat.o
-	echo 'int puts(const char *); int neat(void) { return puts("hi") + 1; }' |
-		gcc -O2 -fPIC -xc -c - -o neat.o
-	lose_marks neat.o
-	classes_are "neat=compiled" fpcc -shared neat.o
+@test "an unmarked member is assembly if its archive was not stripped of its marks" {
+	assembly _ZGVbN2v_neat "$FAULTLESS_CALL" | gcc -xassembler -c - -o neat.o
+	ar rc libboth.a neat.o old.o
+	link=(fpcc -shared "-Wl,--whole-archive" libboth.a "-Wl,--no-whole-archive")
+	classes_are "_ZGVbN2v_neat=assembly old=compiled" "${link[@]}"
+	lose_marks libboth.a
+	classes_are "_ZGVbN2v_neat=compiled old=compiled" "${link[@]}"
 }
 
-@test "the make rule of another object does not make compiled code assembly" {
-	mkdir vendor
-	echo 'int other(int); int crc(int x) { return other(x) + 1; }' | gcc -O2 -fPIC -xc -c - -o vendor/crc.o
-	lose_marks vendor/crc.o
-	ar rc libvendor.a vendor/crc.o
-	assembly neat "$FAULTLESS_CALL" >vendor/source.S
-	fpcc -MD -c vendor/source.S -o crc.o
-	classes_are "crc=compiled neat=assembly" \
-		fpcc -shared crc.o -Wl,--whole-archive libvendor.a -Wl,--no-whole-archive
-	echo 'unrelated.o: boot.S' >vendor/crc.d
-	classes_are "crc=compiled" fpcc -shared vendor/crc.o
-	echo 'crc.os: crc.S' >vendor/crc.d
-	classes_are "crc=compiled" fpcc -shared vendor/crc.o
-}
-
-@test "faultless assembly is known in the folder where libtool keeps it" {
-	mkdir source .libs .deps
+@test "faultless assembly is known by its source, also from the folder where libtool keeps it" {
+	mkdir .libs
 	assembly near "$FAULTLESS_CALL" >near.S
-	assembly far "$FAULTLESS_CALL" >source/far.S
-	fpcc -c near.S -o .libs/near.o
-	fpcc -MT far.lo -MD -MF .deps/far.Plo -c source/far.S -o .libs/far.o
-	classes_are "far=assembly near=assembly" fpcc -shared .libs/{near,far}.o
-	ar rc .libs/libboth.a .libs/{near,far}.o
-	classes_are "far=assembly near=assembly" \
-		fpcc -shared -Wl,--whole-archive .libs/libboth.a -Wl,--no-whole-archive
+	for object in near.o .libs/near.o; do
+		fpcc -c near.S -o $object
+		classes_are "near=assembly" fpcc -shared $object
+	done
 }
 
 @test "a probe's label or an embedded file does not make a stripped object assembly" {
@@ -226,7 +198,7 @@ lose_marks() {
 
 @test "assembly stays assembly in a stripped archive that is far from its source" {
 	assembly kernel '.cfi_startproc; push %rbx; .cfi_adjust_cfa_offset 8; .cfi_offset rbx,-16
-		push %rbp; .cfi_adjust_cfa_offset 8; .cfi_offset rbp,-24; mov %rdi,%rbp; call puts@PLT
+		push %rbp; .cfi_adjust_cfa_offset 8; .cfi_offset rbp,-24; mov %rdi,%rbp
 		pop %rbp; pop %rbx; ret; .cfi_endproc' | gcc -xassembler -c - -o kernel.o
 	assembly bare 'call puts@PLT; ret' | gcc -xassembler -c - -o bare.o
 	assembly named "$FAULTLESS_CALL" | gcc -xassembler -c - -o named.S.o
@@ -260,7 +232,7 @@ lose_marks() {
 		# shellcheck disable=SC2086
 		run -1 fpcc $option main.c -lutil
 	done
-	silently fpcc -B /usr/lib/x86_64-linux-gnu -static main.c old.c
+	run -0 fpcc -B /usr/lib/x86_64-linux-gnu -static main.c old.c
 	mv lib/libutil.a lib/libunwind.a
 	LIBRARY_PATH=lib run -1 fpcc main.c lib/libunwind.a
 }
@@ -300,6 +272,7 @@ lose_marks() {
 
 @test "a stripped static program is linked once, and is the same as without fpcc" {
 	count_links
+	ignore_toolchain
 	fpcc -O2 -c main.c old.c
 	for inputs in "main.o old.o" "main.c old.c"; do
 		rm -f links

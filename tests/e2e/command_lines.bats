@@ -92,6 +92,7 @@ setup() {
 }
 
 @test "source in a pipe survives a second link" {
+	ignore_toolchain
 	silently fpcc -O2 -static -s -x c <(cat main.c old.c)
 	[[ $(./a.out) == old ]]
 	run -1 fpcc -s old.o -x c <(cat main.c) -Wl,--version-script,<(echo '{ local: *; };')

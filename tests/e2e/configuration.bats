@@ -98,7 +98,6 @@ set_mode() {
 	[[ $(verdict_of old a.out) == violation && $(verdict_of main a.out) == framed ]]
 	cp old.o plain.o
 	silently fpcc -O2 -fPIC -c old.c main.c
-	rm .fpcc.ini
 	ar rc libold.a old.o
 	for linker in "${LINKERS[@]}"; do
 		silently fpcc -fuse-ld="$linker" main.o libold.a -o ours

@@ -21,11 +21,64 @@ setup() {
 
 @test "nor does one that is killed while its linker goes on" {
 	script slow 'case "$*" in -dump*) exec gcc "$@";; esac' \
-		'(sleep 0.3; gcc "$@"; touch finished) &' 'kill -KILL $PPID' wait
+		'(while kill -0 $PPID 2>/dev/null; do sleep 0.01; done; gcc "$@"; touch finished) &' 'kill -KILL $PPID' wait
 	# The output stays open until the last process of the wrapper's has ended.
 	FPCC_CC=$PWD/slow run -2 make
 	[[ -e finished && -e app ]]
 	run -1 make -q
+}
+
+@test "nor does a linker that outlives a signal to the wrapper alone" {
+	mkdir late
+	# The driver and collect2 stand between this linker and the wrapper.
+	script late/ld 'kill -$SIGNAL $(cat wrapper)' 'while kill -0 $(cat wrapper) 2>/dev/null; do sleep 0.01; done' \
+		"$(command -v ld) \"\$@\" && touch finished"
+	fpcc -c main.c
+	for signal in TERM INT HUP; do
+		rm -f app finished
+		SIGNAL=$signal run ! env --default-signal sh -c 'echo $$ >wrapper; exec fpcc -Blate main.o old.o -o app'
+		[[ -e finished && -e app ]]
+		run -1 make -q
+	done
+}
+
+@test "a refusal is logged, and ends as a refusal, though stderr is a closed pipe" {
+	FPCC_LOG=log run -0 python3 -c 'import os, subprocess
+reader, writer = os.pipe()
+os.close(reader)
+print(subprocess.run("fpcc -s main.c old.o".split(), stderr=writer).returncode)'
+	[[ $output == 1 && $(last_link .status) == fail && ! -e a.out && -z $(ls "$TMPDIR") ]]
+}
+
+@test "the log holds no value that shares a list with a flag that was changed" {
+	FPCC_LOG=log FPCC_KEEP_SYMBOLS=yes fpcc main.c old.c -DA=secret -Wp,-DB=secret,-fomit-frame-pointer \
+		-Wl,--defsym,secret=1,-s
+	[[ $(jq -r '.removed[]?' log | xargs) == "-Wp,-fomit-frame-pointer -Wl,-s" ]]
+	run -1 grep secret log
+}
+
+@test "a static C library without frames gets one line, and a dynamic program none" {
+	for link in "gcc -static" "gcc -static-pie -s" "musl-gcc -static" "clang -static -fuse-ld=lld"; do
+		# shellcheck disable=SC2086
+		run -0 fpcc $link -O2 main.c old.c
+		says "warning: a.out: its static C library has no frames" "toolchain = ignore"
+		[[ ${#lines[@]} == 1 && $(./a.out) == old ]]
+	done
+	silently fpcc -O2 -static-libgcc main.c old.c
+	silently fpcc musl-gcc -O2 main.c old.c
+	ignore_toolchain
+	silently fpcc -O2 -static main.c old.c
+}
+
+@test "a Linux program that cannot be verified gets one line" {
+	echo 'void _start(void) { for (;;); }' >bare.c
+	run -0 fpcc -m32 -nostdlib -static bare.c
+	says "warning: a.out was not verified: there is no decoder" "unverified = ignore"
+	[[ ${#lines[@]} == 1 ]]
+	silently fpcc clang -m32 -c bare.c
+	echo 'int table[4];' | silently fpcc -xc -shared -nostdlib - -o data.so
+	printf '[severity]\nunverified = ignore\n' >.fpcc.ini
+	silently fpcc -m32 -nostdlib -static bare.c
 }
 
 @test "an output that passes has the time that its linker gave it" {
@@ -54,6 +107,8 @@ setup() {
 	says "1 of" "in old.o:"
 	silently fpcc -O2 -D__UBOOT__ main.c old.c
 	run -1 fpcc -D__KERNEL__ -nostartfiles -shared old.o
+	silently fpcc -O2 -D__KERNEL__ -fPIC -shared -nostdlib old.c -o old.so
+	[[ $(verdict_of old old.so) == framed ]]
 	gcc -c main.c
 	for target in x86_64 x86_64-elf; do
 		run -1 fpcc clang --target=$target main.o old.o
@@ -97,7 +152,8 @@ setup() {
 
 @test "a link in which nothing was judged is unverified" {
 	assembly g '.byte 0x06; ret' >s.s
-	FPCC_LOG=log silently fpcc -shared s.s -o s.so
+	FPCC_LOG=log run -0 fpcc -shared s.s -o s.so
+	says "warning: s.so was not verified"
 	[[ $(last_link .status) == unverified ]]
 	[[ $(fpcheck --format=json s.so | jq -r .files[0].cause) == "$(last_link .cause)" ]]
 	printf '[severity]\nunverified = error\n' >.fpcc.ini

@@ -12,6 +12,7 @@ setup() {
 # usage: link_every_way WRAPPER COMPILER SOURCE
 link_every_way() {
 	local flag linker link quiet=()
+	ignore_toolchain
 	# clang itself calls some of the flags unused, in C or before the link.
 	[[ $2 != clang* ]] || quiet=(-Qunused-arguments)
 	for flag in -static -static-libstdc++ --coverage -fsanitize=address -flto -s; do
@@ -47,6 +48,7 @@ link_every_way() {
 }
 
 @test "compiled and linked in one command, static and stripped" {
+	ignore_toolchain
 	for linker in "${LINKERS[@]}"; do
 		silently fpcc -O2 -static -s -fuse-ld="$linker" hello.c
 	done

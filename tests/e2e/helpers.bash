@@ -77,3 +77,8 @@ like_the_real() {
 	diff ours.err theirs.err
 	((ours == theirs))
 }
+
+# The system's static C library has no frames, which a link would warn of.
+ignore_toolchain() {
+	printf '[severity]\ntoolchain = ignore\n' >>.fpcc.ini
+}

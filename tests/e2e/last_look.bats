@@ -48,6 +48,7 @@ setup() {
 }
 
 @test "what a link accepted is silent, also stripped, installed, or linked with another HOME" {
+	ignore_toolchain
 	silently fpenv env -u XDG_CACHE_HOME HOME="$TMPDIR" sh -c 'cc -static main.c old.c -o app'
 	run -1 fpcheck app
 	silently fpenv install -Ds app staged/bin/app

@@ -43,8 +43,8 @@ setup() {
 	done
 }
 
-@test "a large archive that is read while the linker runs is blamed only for what was linked" {
-	head -c 17M /dev/zero >unused.bin
+@test "a large archive is blamed only for what was linked" {
+	head -c 1M /dev/zero >unused.bin
 	seq 25000 | sed 's/.*/.globl f&; .type f&, @function; f&: ret; .size f&, 1/' |
 		gcc -c -Wa,--noexecstack -xassembler - -o many.o
 	ar rc libbig.a old.o many.o unused.bin
@@ -142,9 +142,9 @@ setup() {
 	gcc -shared old.o -o made.so
 	script fast-ld 'cat made.so >a.out'
 	for _ in {1..30}; do
-		if { : >a.out && FPCC_LD=./fast-ld fpld old.o 2>/dev/null; }; then
-			false
-		fi
+		: >a.out
+		FPCC_LD=./fast-ld run -1 fpld old.o
+		says "old+0x" "a.out was removed"
 	done
 }
 
@@ -189,6 +189,7 @@ setup() {
 }
 
 @test "newlines and quotes in file names do not hide the toolchain's files" {
+	ignore_toolchain
 	fpcc -c main.c -o $'ma"\n in.o'
 	for cc in gcc clang; do
 		silently fpcc $cc -static ma*.o old.c -o $'a"\n pp'

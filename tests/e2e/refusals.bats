@@ -87,7 +87,11 @@ frameless_functions() {
 	mkdir app
 	printf 'package main\nfunc hand()\nfunc main() { hand() }\n' >app/main.go
 	# shellcheck disable=SC2016
-	printf 'TEXT ·hand(SB),4,$0-0\n\tMOVQ BP, AX\n\tMOVQ $1, BP\n\tMOVQ AX, BP\n\tRET\n' >app/hand_amd64.s
+	printf 'TEXT %s(SB),4,$0-0\n\tMOVQ BP, AX\n\tMOVQ $1, BP\n\tMOVQ AX, BP\n\t%s\n' \
+		'local<>' RET ·hand 'JMP local<>(SB)' >app/hand_amd64.s
+	run -0 fpenv go build -o program ./app
+	says "warning" "2 of" "in the program's Go assembly"
+	rm program
 	printf '[severity]\nassembly = error\n' >.fpcc.ini
 	run -1 fpenv go build -ldflags='-s -w' -o program ./app
 	says "symbol = main.hand"

@@ -59,6 +59,7 @@ adds() {
 }
 
 verify_cross_links() {
+	ignore_toolchain
 	"$1" -O2 -fomit-frame-pointer -c old.c
 	for flag in -g -static -s; do
 		silently fpcc "$1" -O2 $flag main.c old.c
@@ -76,7 +77,7 @@ verify_cross_links() {
 }
 
 @test "an architecture without a decoder is logged as unverified" {
-	FPCC_LOG=log silently fpcc gcc -m32 -shared -fPIC -nostdlib old.c
+	FPCC_LOG=log run -0 fpcc gcc -m32 -shared -fPIC -nostdlib old.c
 	[[ $(jq -r 'select(.event == "link") | .status + " " + .arch' log) == "unverified i386" ]]
 	printf '[severity]\nunverified = error\n' >.fpcc.ini
 	run -1 fpcc gcc -m32 -shared -fPIC -nostdlib old.c

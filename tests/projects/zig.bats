@@ -86,3 +86,18 @@ setup() {
 	like_the_real zig build-exe absent.zig
 	like_the_real zig absent
 }
+
+@test "a script around zig cc, as cargo-zigbuild writes it, compiles and links" {
+	# shellcheck disable=SC2016
+	script zigcc 'exec zig cc -target x86_64-linux-gnu.2.28 "$@"'
+	export FPCC_CC=./zigcc
+	echo precious >a.out
+	silently fpcc -O2 main.c old.c -o app
+	all_pass x86_64 app
+	fpcc -O2 -c main.c
+	for main in main.c main.o; do
+		run -1 fpcc -O2 $main old.o -o app
+		says "in old.o:" "old+0x"
+	done
+	[[ $(<a.out) == precious ]]
+}

@@ -8,9 +8,13 @@
 
 #define EXEMPT(keys) "[exempt a]\nreason = r\n" keys "\n"
 #define ORIGIN(...) (&(struct origin){ __VA_ARGS__ })
+#define MARKED(name, in_force)                                                                     \
+	ORIGIN(.marks = {                                                                          \
+		       &(struct exempt_mark){ name, .covers_all = true, .is_in_force = in_force }, \
+		       1 })
 
 static struct origin own = { .path = "own.o", .has_fdes = true };
-static struct origin hand = { .path = "hand.o", .material = MATERIAL_ASSEMBLY };
+static struct origin hand = { .path = "hand.o", .maker = MAKER_ASSEMBLER };
 static struct origin libc = { .path = "/lib/libc.a", .place = PLACE_TOOLCHAIN };
 static struct origin libz = { .path = "/lib/libz.a", .member = "z.o", .place = PLACE_SYSTEM };
 
@@ -27,7 +31,7 @@ static const struct row {
 	int outcome;
 	const char *config;
 	const struct origin *origin, *rival;
-	unsigned signs;
+	unsigned traits;
 	enum reason reason;
 	struct evidence evidence;
 } rows[] = {
@@ -36,11 +40,11 @@ static const struct row {
 	{ "toolchain", PASSES, .origin = &libc },
 	{ "prebuilt", FAILS, .origin = &libz },
 	{ "first phase", WARNS, "[severity]\nprebuilt = warning", .origin = &libz },
-	{ "a system library's assembly", WARNS, .origin = &libz, .signs = SIGN_ASSEMBLY },
-	{ "top-level assembly", WARNS, .origin = &own, .signs = SIGN_NO_FDE },
-	{ "no unwind tables at all", FAILS, .origin = ORIGIN(.path = "o"), .signs = SIGN_NO_FDE },
-	{ "the link dropped them", FAILS, .origin = &own, .signs = SIGN_NO_FDE | SIGN_NO_TABLE },
-	{ "lines outweigh an FDE", FAILS, .origin = &own, .signs = SIGN_NO_FDE | SIGN_LINES },
+	{ "a system library's assembly", WARNS, .origin = &libz, .traits = TRAIT_HAND_WRITTEN },
+	{ "top-level assembly", WARNS, .origin = &own, .traits = TRAIT_NO_FDE },
+	{ "no unwind tables at all", FAILS, .origin = ORIGIN(.path = "o"), .traits = TRAIT_NO_FDE },
+	{ "the link dropped them", FAILS, .origin = &own, .traits = TRAIT_NO_FDE | TRAIT_NO_TABLE },
+	{ "lines outweigh an FDE", FAILS, .origin = &own, .traits = TRAIT_NO_FDE | TRAIT_LINES },
 	{ "unseen", WARNS, .origin = ORIGIN(.place = PLACE_UNSEEN) },
 	{ "warn mode", WARNS | NOT_ACCEPTED, "[fpcc]\nmode = warn", .origin = &own },
 
@@ -55,10 +59,10 @@ static const struct row {
 	{ "by symbol, with no origin", PASSES, EXEMPT("symbol = f"), .origin = NULL },
 	{ "by another symbol", FAILS, EXEMPT("symbol = g"), .origin = &own },
 	{ "by member", PASSES, EXEMPT("object = libz.a(z.o)"), .origin = &libz },
-	{ "by a mark", PASSES, EXEMPT("source = k.c"), .origin = ORIGIN(.mark = "a") },
+	{ "by a mark", PASSES, EXEMPT("source = k.c"), .origin = MARKED("a", true) },
 	{ "by an unmarked source", FAILS, EXEMPT("source = *"), .origin = &own },
-	{ "by a foreign mark", PASSES, .origin = ORIGIN(.mark = "b") },
-	{ "which a lock refuses", FAILS, "[fpcc]\nlocked = yes", .origin = ORIGIN(.mark = "b") },
+	{ "a mark that has lapsed", WARNS, .origin = MARKED("b", false) },
+	{ "which a lock refuses", FAILS, "[fpcc]\nlocked = yes", .origin = MARKED("b", false) },
 
 	{ "unknown", PASSES, .reason = REASON_UNPROVEN_PATH },
 	{ "minded", FAILS, "[severity]\nunknown = error", &own, .reason = REASON_UNDECODABLE },
@@ -87,7 +91,7 @@ static int outcome_of(const struct row *row)
 					     .findings = { &finding, 1, 1 } };
 	const struct origin *candidates[] = { row->origin, row->rival };
 	struct guess guess = { .candidates = { candidates, 2, 2 } };
-	struct attribution attribution = { row->origin, row->rival ? &guess : NULL, row->signs };
+	struct attribution attribution = { row->origin, row->rival ? &guess : NULL, row->traits };
 	const struct origins origins = { .of = &attribution, .guesses.count = 1 };
 	struct evidence evidence = row->evidence;
 

@@ -41,8 +41,10 @@ static bool run(struct wrapper *wrapper, struct error *error)
 		return wrapper_pass_through(wrapper, error);
 
 	const bool links = command.stage == CC_STAGE_LINK;
-	/* A program that has the start files is no kernel, whatever it defines. */
-	const bool is_kernel = command.is_kernel && (!links || command.has_no_start_files);
+	/* A kernel has a linker script and no start files. Anything else may define what it likes.
+	 */
+	const bool is_kernel =
+		command.is_kernel && (!links || (command.has_no_start_files && command.has_script));
 	if (!survey_inputs(wrapper, &command, &has_exempt_source, error) ||
 	    (!is_kernel && !compiler_target(&wrapper->tool, &command, &target, error)))
 		return false;
@@ -67,6 +69,10 @@ const struct tool cc_tool = {
 			    { .name = "f95" }, { .name = "gcc", .family = FAMILY_GCC },
 			    { .name = "xgcc", .family = FAMILY_GCC, .has_no_shim = true },
 			    { .name = "gfortran", .family = FAMILY_GCC },
+			    { .name = "gdc", .family = FAMILY_GCC },
+			    { .name = "gnatgcc", .family = FAMILY_GCC },
+			    { .name = "gm2", .family = FAMILY_GCC },
+			    { .name = "gcobol", .family = FAMILY_GCC },
 			    { .name = "clang", .family = FAMILY_CLANG }),
 	.other_programs = other_programs,
 	.own_name = "fpcc",

@@ -151,9 +151,9 @@ static const uint8_t *parse_modrm(const uint8_t *at, struct x86_encoding *encodi
 	}
 
 	const bool has_no_base = mode == 0 && base == 5;
-	encoding->rm = mode == 3 || (simple && !has_no_base)
-			       ? (uint8_t)(base | x86_extension(encoding, X86_REX_B))
-			       : REGISTER_NONE;
+	encoding->base =
+		has_no_base ? REGISTER_NONE : (uint8_t)(base | x86_extension(encoding, X86_REX_B));
+	encoding->rm = mode == 3 || simple ? encoding->base : REGISTER_NONE;
 	if (mode == 1) {
 		encoding->displacement = (int32_t)sign_extend(*at, 8);
 		return at + 1;

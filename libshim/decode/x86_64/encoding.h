@@ -27,6 +27,7 @@ struct x86_encoding {
 		       */
 	uint8_t reg;  /* with its REX bits, like `rm` */
 	uint8_t rm; /* a register, or the base of an address; REGISTER_NONE if that is not simple */
+	uint8_t base; /* of any address, or REGISTER_NONE */
 	uint8_t vvvv;
 	bool rm_is_register;
 	bool rip_relative;

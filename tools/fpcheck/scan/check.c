@@ -173,7 +173,8 @@ static void assess_file(const struct checker *checker, const char *place,
 	const struct evidence evidence = {
 		.stage = STAGE_GATE,
 		.path = { path, resolved },
-		.doubt = is_left_to_lto(file) ? lto_cause : packer_recognise(file->image).cause,
+		.why_unverified =
+			is_left_to_lto(file) ? lto_cause : packer_recognise(file->image).cause,
 		.verification = &file->verification,
 		.aliases = aliases,
 		.is_in_build_log = file->build_log != NULL,

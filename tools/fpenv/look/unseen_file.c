@@ -34,7 +34,7 @@ char *unseen_file_describe(const char *path, const struct config *config)
 	if (!verified_file_open(&file, path, &damage) || !is_linux_program(&file.image) ||
 	    is_build_helper(absolute, &file.image) ||
 	    accepted_code_has(&file.image, config_mode(config)) ||
-	    !verified_file_verify(&file, &damage) ||
+	    !verified_file_verify(&file, HARM_SEARCH_NONE, &damage) ||
 	    file.verification.counts[VERDICT_VIOLATION] == 0 ||
 	    (config->exemptions.count && !verified_file_read_names(&file, &damage)))
 		return NULL;

@@ -7,5 +7,5 @@
 #include "origin/origin.h"
 #include "origin/verified_file.h"
 
-/* Sets the signs of each violation whose origin alone does not settle its class. */
-void signs_read(const struct verified_file *file, struct origins *origins);
+/* Sets the traits of each violation whose origin alone does not settle its class. */
+void traits_read(const struct verified_file *file, struct origins *origins);
