@@ -111,6 +111,9 @@ static void attribute_by_symbols(struct origin_search *search)
 		struct origin *origin = origin_new(NULL, NULL);
 
 		origin_set_source(origin, source);
+		origin->has_fdes =
+			search->file->image.arch != ARCH_RISCV64 &&
+			!strlist_contains(search->link->words, "-fno-asynchronous-unwind-tables");
 		origin_search_fill(search, origin);
 	}
 }

@@ -156,7 +156,7 @@ bool relink_ask_driver(const struct link *link, struct strlist *line, struct err
 		answer = relink_capture(&link->tool, &question.words, error);
 	if (!answer)
 		return false;
-	if (strstr(answer, "/zig\" \"-cc1") || strstr(answer, "ld.lld --error-limit"))
+	if (strstr(answer, "zig\" \"-cc1") || strstr(answer, "ld.lld --error-limit"))
 		return relink_ask_zig(link, line, error);
 	if (!read_driver_line(answer, &words))
 		return FAIL(error, "%s -### shows no linker", link->tool.prefix->items[0]);
