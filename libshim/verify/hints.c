@@ -91,7 +91,7 @@ bool hints_is_frameless_function(struct walk *walk, uint32_t offset)
 	return lookahead_rank(walk, offset, &state) == RANK_VIOLATES;
 }
 
-/* Its first event makes room on the stack, which a block of the function has already. */
+/* One starts by making room on the stack, which a block of the function has already. */
 static bool is_second_entry(struct walk *walk, uint32_t start)
 {
 	const struct subject *subject = &walk->subject;
@@ -110,6 +110,28 @@ static bool is_second_entry(struct walk *walk, uint32_t start)
 	       hints_is_frameless_function(walk, start);
 }
 
+/*
+ * The body also knows the stack pointer, which a row with a frame may not. And only a jump without
+ * a frame gives a reason to prefer a row without one.
+ */
+static void consider_row(struct choice *choice, const struct state *row)
+{
+	const struct progress *progress = &choice->walk->progress;
+
+	if (progress->has_body &&
+	    (row->frame == FRAME_COMPLETE || !jumps_with_frame(progress, FRAME_NONE)))
+		consider(choice, progress->body, TRUST_HINTED);
+	if (!progress->has_body || row->frame != FRAME_COMPLETE)
+		consider(choice, *row, TRUST_HINTED);
+}
+
+/* Whether no state so far suits the code, or the best makes it pop a frame that it lacks. */
+static bool lacks_way_in(const struct choice *choice)
+{
+	return is_unfit(choice) ||
+	       (choice->rank == RANK_UNLIKELY && choice->state.frame == FRAME_NONE);
+}
+
 struct hint hints_choose(struct walk *walk, uint32_t offset)
 {
 	const struct function *function = walk->subject.function;
@@ -122,15 +144,7 @@ struct hint hints_choose(struct walk *walk, uint32_t offset)
 			     !is_refuted(progress, &row);
 
 	if (has_row) {
-		/*
-		 * The body also knows the stack pointer, which a row with a frame may not. And only
-		 * a jump without a frame gives a reason to prefer a row without one.
-		 */
-		if (progress->has_body &&
-		    (row.frame == FRAME_COMPLETE || !jumps_with_frame(progress, FRAME_NONE)))
-			consider(&choice, progress->body, TRUST_HINTED);
-		if (!progress->has_body || row.frame != FRAME_COMPLETE)
-			consider(&choice, row, TRUST_HINTED);
+		consider_row(&choice, &row);
 		/* The table and a jump agree, and no other jump can lead here. */
 		if (!switches_in_frame && !is_unfit(&choice) &&
 		    jumps_with_frame(progress, row.frame))
@@ -145,10 +159,8 @@ struct hint hints_choose(struct walk *walk, uint32_t offset)
 				   !switches_in_frame && !is_unfit(&choice) &&
 				   choice.rank <= RANK_VIOLATES;
 	const struct state *after_call = visits_cut_short(&walk->visits, offset);
-	const bool pops_missing_frame =
-		choice.rank == RANK_UNLIKELY && choice.state.frame == FRAME_NONE;
 	/* Nothing else leads here, so the call before does return. */
-	if (after_call && is_sized && (is_unfit(&choice) || pops_missing_frame)) {
+	if (after_call && is_sized && lacks_way_in(&choice)) {
 		struct hint hint = { *after_call, false };
 
 		if (hint.state.trust == TRUST_AFTER_CALL)

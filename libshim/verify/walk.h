@@ -84,7 +84,7 @@ struct walk {
 	struct subject subject;
 	struct progress progress;
 	struct visits visits;
-	struct paths after_jumps;
+	struct paths after_jumps; /* the filter queues its own here too */
 	struct paths after_calls; /* these wait, since the others show which calls do not return */
 	ARRAY_OF(struct deferred_call) deferred_calls;
 	ARRAY_OF(struct side_entry) exits; /* of all functions so far */

@@ -200,7 +200,8 @@ static int32_t choose_target(const struct item *from, uint32_t size)
 	if (is_odd() && below(2))
 		return (int32_t)below(size + 1);
 	if (is_odd())
-		return below(8) ? other + (int32_t)below(2 * NEIGHBOURS) * NEIGHBOUR_SIZE / 2
+		return below(8) ? other + (int32_t)(below(NEIGHBOURS) * NEIGHBOUR_SIZE +
+						    below(2) * 32)
 				: other - NEIGHBOUR_SIZE;
 	if (from->kind == CALL || (from->phase != BODY && below(3) == 0))
 		return other;
