@@ -5,16 +5,20 @@
 #include "base/workers.h"
 
 enum {
-	MOST_WAITING_BYTES = 16 << 20
+	MOST_WAITING_BYTES = 64 << 20
 };
 
-static void verify(const struct pool *pool, struct binary binary)
+static void verify(const struct pool *pool, struct binary binary, bool is_reading)
 {
 	const struct bytes bytes = { binary.data, binary.size };
+	struct checker checker = *pool->checker;
 
+	/* More threads would take time from the one that decompresses, which all wait for. */
+	if (is_reading)
+		checker.options.threads = 1;
 	if (binary.digests)
 		binary.content->digests = digests_of(bytes, binary.digests);
-	content_check(binary.content, pool->checker,
+	content_check(binary.content, &checker,
 		      (struct check_input){ .place = binary.place, .bytes = bytes });
 	free(binary.data);
 }
@@ -31,7 +35,7 @@ void pool_submit(struct pool *pool, struct binary binary)
 	}
 	pthread_mutex_unlock(&pool->lock);
 	if (!has_room)
-		verify(pool, binary);
+		verify(pool, binary, true);
 }
 
 /* Called with the lock, which it gives up while it works. False when all is done. */
@@ -39,10 +43,11 @@ static bool work_once(struct pool *pool)
 {
 	if (pool->waiting.count) {
 		const struct binary binary = pool->waiting.items[--pool->waiting.count];
+		const bool is_reading = pool->running_tasks != 0;
 
 		pool->waiting_bytes -= binary.size;
 		pthread_mutex_unlock(&pool->lock);
-		verify(pool, binary);
+		verify(pool, binary, is_reading);
 		pthread_mutex_lock(&pool->lock);
 	} else if (pool->next_task < pool->task_count) {
 		const size_t index = pool->next_task++;
