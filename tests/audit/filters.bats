@@ -114,6 +114,7 @@ install_deb() {
 	tar -cf root.tar -C root .
 	same "$(statuses --unpackaged root)" "app/good=pass usr/bin/tool=pass"
 	same "$(statuses --unpackaged root.tar)" "app/good=pass usr/bin/tool=pass"
+	same "$(statuses --unpackaged --root=root root/usr/bin/tool.real good)" good=pass
 }
 
 @test "--unpackaged reads a distroless image's database" {

@@ -1,8 +1,9 @@
-"""Container images of any size, for measuring how an audit grows."""
+"""Container images: a real one, and generated ones of any size."""
 
 import hashlib
 import io
 import json
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -36,3 +37,14 @@ def generated_image(count, library):
                              "1/layer.tar": tar_of(lower),
                              "2/layer.tar": tar_of({**upper, "app/own.so": library})}))
     return path
+
+
+def debian_image():
+    """Debian 12 with gcc and one program that no package lists, as a tar file and with gzip."""
+    plain, packed = Path("debian.tar"), Path("debian.tar.gz")
+    if not packed.exists():
+        subprocess.run(["mmdebstrap", "--quiet", "--variant=apt", "--include=gcc,libc6-dev",
+                        '--customize-hook=cp "$1/usr/bin/ls" "$1/opt/own"', "bookworm", plain],
+                       check=True)
+        subprocess.run(["gzip", "--keep", plain], check=True)
+    return plain, packed

@@ -35,9 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	struct listing *listing = packages_open(tree, NULL);
 	for (size_t i = 0; i < listing->files.count; i++) {
-		const struct listed_file *file = listing->files.items[i];
+		const struct listed_file *file = &listing->files.items[i];
 
-		if (!strlist_contains(&listing->packages, file->package) ||
+		packages_find(listing, file->path);
+		if (!file->is_resolved || !strlist_contains(&listing->packages, file->package) ||
 		    file->checksum_size > sizeof(file->checksum))
 			abort();
 	}

@@ -34,20 +34,20 @@ static void check_file(struct lint_report *report, const char *path, const struc
 }
 
 /* Links are not followed: what they name is either met elsewhere, or not part of the tree. */
-static void check_entry(struct lint_report *report, const char *path, struct strlist *directories)
+static void check_entry(struct lint_report *report, const char *path, unsigned type,
+			struct strlist *directories)
 {
-	const struct file_kind *kind = file_kind_of(path);
-	struct stat status;
+	struct stat status = { .st_mode = DTTOIF(type) };
 
-	if (lstat(path, &status) != 0) {
+	if (type == DT_UNKNOWN && lstat(path, &status) != 0) {
 		refuse(report, path, strerror(errno));
 	} else if (S_ISDIR(status.st_mode)) {
 		AUTO_FREE char *cache_tag = path_join(path, "CACHEDIR.TAG");
 
 		if (access(cache_tag, F_OK) != 0)
 			strlist_add(directories, path);
-	} else if (kind && S_ISREG(status.st_mode)) {
-		check_file(report, path, kind);
+	} else if (S_ISREG(status.st_mode) && file_kind_of(path)) {
+		check_file(report, path, file_kind_of(path));
 	}
 }
 
@@ -69,7 +69,7 @@ static void check_tree(struct lint_report *report, const char *root)
 				path_join(text_equal(directory, ".") ? "" : directory, name);
 
 			if (!text_is_any(name, skipped_directories))
-				check_entry(report, path, &directories);
+				check_entry(report, path, entries[i]->d_type, &directories);
 			free(entries[i]);
 		}
 	}

@@ -7,8 +7,9 @@
 #include "lint/readers.h"
 
 static const char *const *const passive_calls =
-	TEXTS("AC_MSG_*", "A[CS]_HELP_STRING", "print", "warn*", "fail", "info", "debug", "*Error",
-	      "remove", "discard", "index", "count", "find", "startswith", "endswith");
+	TEXTS("AC_MSG_*", "AC_ARG_VAR", "AC_DEFINE*", "A[CS]_HELP_STRING", "print", "warn*", "fail",
+	      "info", "debug", "*Error", "remove", "discard", "index", "count", "find",
+	      "startswith", "endswith");
 
 /* Their later arguments say what to do with the flag, or what takes its place. */
 static const char *const *const first_argument_calls =

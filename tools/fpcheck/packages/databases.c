@@ -38,9 +38,10 @@ static void read_lines(struct listing *listing, const char *path, struct strlist
 static bool may_list_wanted(const struct listing *listing, struct bytes sums)
 {
 	for (size_t i = 0; listing->wanted && sums.size && i < listing->wanted->count; i++) {
-		const char *name = listing->wanted->items[i];
+		AUTO_FREE char *ending = text_format("%s\n", listing->wanted->items[i]);
 
-		if (memmem(sums.data, sums.size, name, strlen(name)))
+		if (sums.data[sums.size - 1] != '\n' ||
+		    memmem(sums.data, sums.size, ending, strlen(ending)))
 			return true;
 	}
 	return !listing->wanted;
@@ -86,8 +87,13 @@ static void read_dpkg(struct listing *listing)
 
 	/* The old path, the new one, and the package whose own file stays. */
 	read_lines(listing, DPKG_DIRECTORY "/diversions", &diversions);
-	for (size_t i = 0; i + 2 < diversions.count; i += 3)
+	for (size_t i = 0; i + 2 < diversions.count; i += 3) {
 		map_set(&diverted, diversions.items[i], &diversions.items[i]);
+		/* Its package lists it under the old name. */
+		if (listing->wanted &&
+		    strlist_contains(listing->wanted, path_base(diversions.items[i + 1])))
+			listing->wanted = NULL;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
 		AUTO(strlist_clear) struct strlist names = { 0 };
 

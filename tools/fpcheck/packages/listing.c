@@ -14,33 +14,16 @@ void listing_begin_package(struct listing *listing, const char *name)
 	strlist_add(&listing->packages, name);
 }
 
-/* As /lib/libc.so.6 is /usr/lib/libc.so.6 in most roots. A package lists its files in order. */
-static const char *resolve_directory(struct listing *listing, const char *path)
-{
-	char *directory = path_directory(path);
-
-	if (!listing->last_directory || !text_equal(directory, listing->last_directory)) {
-		const struct node *node = tree_find(listing->root, NULL, directory);
-
-		text_replace(&listing->last_resolved, node ? node_path(node) : NULL);
-	}
-	text_replace(&listing->last_directory, directory);
-	return listing->last_resolved;
-}
-
 struct listed_file *listing_add(struct listing *listing, const char *path)
 {
-	if (!listing->packages.count || strlen(path) > LONGEST_NAME ||
-	    !resolve_directory(listing, path))
+	if (!listing->packages.count || strlen(path) > LONGEST_NAME)
 		return NULL;
-
-	AUTO_FREE char *resolved = path_join(listing->last_resolved, path_base(path));
-	struct listed_file *file = memory_new(1, sizeof(*file));
-	file->package = listing->packages.items[listing->packages.count - 1];
-	file->next = map_get(&listing->by_path, resolved);
-	map_set(&listing->by_path, resolved, file);
-	ARRAY_PUSH(&listing->files, file);
-	return file;
+	ARRAY_PUSH(&listing->files,
+		   (struct listed_file){
+			   .name_hash = text_hash(path_base(path)),
+			   .path = text_copy(path),
+			   .package = listing->packages.items[listing->packages.count - 1] });
+	return &listing->files.items[listing->files.count - 1];
 }
 
 /* Nettle 4 takes `checksum_size` for the room that there is, and Nettle 3 does not check. */
@@ -98,11 +81,9 @@ struct bytes listing_read(struct listing *listing, const char *path, struct mapp
 void listing_clear(struct listing *listing)
 {
 	for (size_t i = 0; i < listing->files.count; i++)
-		free(listing->files.items[i]);
+		free(listing->files.items[i].path);
 	free(listing->files.items);
 	map_clear(&listing->by_path);
 	strlist_clear(&listing->packages);
 	strlist_clear(&listing->errors);
-	free(listing->last_directory);
-	free(listing->last_resolved);
 }

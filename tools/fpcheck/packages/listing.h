@@ -6,29 +6,30 @@
 #include "scan/tree.h"
 
 struct listed_file {
+	uint64_t name_hash; /* of its base name, by which the files are sorted */
+	char *path;         /* as the package has it */
 	const char *package;
 	struct listed_file *next; /* another package's file of the same name */
 	uint8_t checksum[SHA256_DIGEST_SIZE];
 	size_t checksum_size; /* 0 if it has none that can be compared */
+	bool is_resolved;
 };
 
 /* Starts zeroed, but for the first two. */
 struct listing {
 	struct tree *root;
 	const struct strlist *wanted; /* base names, if no other file need be listed; or NULL */
-	struct map by_path;           /* paths without links, as node_path() gives them */
-	ARRAY_OF(struct listed_file *) files;
+	ARRAY_OF(struct listed_file) files;
+	struct map by_path; /* those that are resolved, by paths as node_path() gives them */
 	struct strlist packages;
 	struct strlist errors;
 	bool has_database;
-	char *last_directory;
-	char *last_resolved; /* NULL if that directory is not there */
 };
 
 /* The files that follow belong to this package. */
 void listing_begin_package(struct listing *listing, const char *name);
 
-/* `path` is as the package has it, and may lead through links. NULL if it cannot be there. */
+/* `path` may lead through links. The result lasts until the next call; NULL if it is no path. */
 struct listed_file *listing_add(struct listing *listing, const char *path);
 
 /* These take a NULL `file`. A checksum that is malformed or too long never matches. */

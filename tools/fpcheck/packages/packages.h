@@ -11,4 +11,4 @@ NEVER_NULL struct listing *packages_open(struct tree *root, const struct strlist
 void packages_free(struct listing *listing);
 
 /* The first listing of `path`, which has no link in it; or NULL. */
-const struct listed_file *packages_find(const struct listing *listing, const char *path);
+const struct listed_file *packages_find(struct listing *listing, const char *path);

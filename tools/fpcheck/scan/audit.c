@@ -43,7 +43,7 @@ struct tree *audit_add_tree(struct audit *audit, const char *disk_root)
 	return tree;
 }
 
-const struct listing *audit_packages(struct tree *tree, const struct strlist *wanted)
+struct listing *audit_packages(struct tree *tree, const struct strlist *wanted)
 {
 	if (!tree->packages)
 		tree->packages = packages_open(tree, wanted);
@@ -99,6 +99,7 @@ void audit_clear(struct audit *audit)
 	free(audit->left_out.items);
 	free(audit->trees.items);
 	free(audit->contents.items);
+	strlist_clear(&audit->only_names);
 	subjects_clear(&audit->subjects);
 	strlist_clear(&audit->filter.matched);
 }

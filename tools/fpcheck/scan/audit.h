@@ -50,6 +50,7 @@ struct audit {
 	size_t library_probes;
 	ARRAY_OF(struct row *) left_out;
 	size_t left_out_platforms;
+	struct strlist only_names; /* of all files that packages are asked about, if known */
 	bool found_database;
 };
 
@@ -67,7 +68,7 @@ void audit_add_errors(struct audit *audit, const char *path, const char *locatio
 		      const struct strlist *errors);
 
 /* The tree's package databases, which are read on the first call; see packages_open(). */
-const struct listing *audit_packages(struct tree *tree, const struct strlist *wanted);
+struct listing *audit_packages(struct tree *tree, const struct strlist *wanted);
 
 /* A file on disk lives under its real name: in the root, if it lies there. */
 struct node *audit_locate(const struct audit *audit, const char *path, struct tree **tree);

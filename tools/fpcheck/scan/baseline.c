@@ -1,5 +1,6 @@
 #include "scan/baseline.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -21,10 +22,14 @@ enum {
 /* A JSON key must be valid UTF-8. It frees `name`. */
 static char *as_key(char *name)
 {
+	const char *at = name;
 	char *key = NULL;
 	size_t size = 0;
-	FILE *out = open_memstream(&key, &size);
 
+	while (isalnum((uint8_t)*at) || (*at && strchr("_./-", *at)))
+		at++;
+
+	FILE *out = *at ? open_memstream(&key, &size) : NULL;
 	if (!out)
 		return name;
 	escape_text(out, name);
@@ -46,9 +51,11 @@ static const char *own_name(const struct finding *finding)
 
 static json_t *object_in(json_t *parent, const char *key)
 {
-	if (!json_object_get(parent, key))
-		json_object_set_new(parent, key, json_object());
-	return json_object_get(parent, key);
+	json_t *object = json_object_get(parent, key);
+
+	if (!object)
+		json_object_set_new(parent, key, object = json_object());
+	return object;
 }
 
 static json_int_t count_of(const json_t *checks, const char *check, const char *key)
@@ -56,27 +63,50 @@ static json_int_t count_of(const json_t *checks, const char *check, const char *
 	return json_integer_value(json_object_get(json_object_get(checks, check), key));
 }
 
-static void count_one(json_t *checks, const char *check, const char *symbol)
+/* The counter in `checks`, which it raises. */
+static const json_t *count_one(json_t *checks, const char *check, const char *key)
+{
+	json_t *functions = object_in(checks, check);
+	json_t *count = json_object_get(functions, key);
+
+	if (!count)
+		json_object_set_new(functions, key, count = json_integer(0));
+	json_integer_set(count, json_integer_value(count) + 1);
+	return count;
+}
+
+/* How often a name fails in a file, and how often it may. */
+struct tally {
+	const json_t *found;
+	json_int_t allowed;
+};
+
+static struct tally count_failure(json_t *found, const json_t *stored, const char *check,
+				  const char *symbol)
 {
 	AUTO_FREE char *key = function_key(symbol);
 
-	json_object_set_new(object_in(checks, check), key,
-			    json_integer(count_of(checks, check, key) + 1));
+	return (struct tally){ count_one(found, check, key), count_of(stored, check, key) };
 }
 
-static json_t *count_failures(const struct checked_file *file)
+/* Counts into `found`. Returns a tally for each finding and then each problem; the caller frees. */
+static struct tally *count_failures(json_t *found, const json_t *stored,
+				    const struct checked_file *file)
 {
-	json_t *checks = json_object();
+	const size_t count = file->verification.findings.count;
+	struct tally *tallies = memory_new(count + file->problems.count, sizeof(*tallies));
 
-	for (size_t i = 0; i < file->verification.findings.count; i++) {
-		if (file->verification.findings.items[i].verdict == VERDICT_VIOLATION)
-			count_one(checks, FRAMES_CHECK,
-				  own_name(&file->verification.findings.items[i]));
+	for (size_t i = 0; i < count; i++) {
+		const struct finding *finding = &file->verification.findings.items[i];
+
+		if (finding->verdict == VERDICT_VIOLATION)
+			tallies[i] = count_failure(found, stored, FRAMES_CHECK, own_name(finding));
 	}
 	for (size_t i = 0; i < file->problems.count; i++)
-		count_one(checks, problem_name(file->problems.items[i].kind),
-			  file->problems.items[i].function);
-	return checks;
+		tallies[count + i] =
+			count_failure(found, stored, problem_name(file->problems.items[i].kind),
+				      file->problems.items[i].function);
+	return tallies;
 }
 
 /* Files may share a name, as in an image for several platforms. Each is judged alone. */
@@ -103,7 +133,9 @@ void baseline_add(struct baseline *baseline, const struct checked_file *file)
 		return;
 
 	AUTO_FREE char *name = as_key(stable_file_name(file->path, file->member));
-	json_auto_t *found = count_failures(file);
+	json_auto_t *found = json_object();
+
+	free(count_failures(found, NULL, file));
 	raise_counts(object_in(baseline->files, name), found);
 }
 
@@ -131,19 +163,17 @@ void baseline_spare(struct baseline *baseline, const char *path, const char *mem
 }
 
 /* With too many under one name, nothing tells which is new, so none is accepted. */
-static bool accepts(const json_t *stored, const json_t *found, const char *check,
-		    const char *symbol)
+static bool accepts(struct tally tally)
 {
-	AUTO_FREE char *key = function_key(symbol);
-
-	return count_of(found, check, key) <= count_of(stored, check, key);
+	return tally.found && json_integer_value(tally.found) <= tally.allowed;
 }
 
 bool *baseline_apply(struct baseline *baseline, struct checked_file *file)
 {
 	AUTO_FREE char *name = stored_name(baseline, file->path, file->member);
 	const json_t *stored = json_object_get(baseline->files, name);
-	json_auto_t *found = count_failures(file);
+	json_auto_t *found = json_object();
+	AUTO_FREE struct tally *tallies = count_failures(found, stored, file);
 	bool *accepted = memory_new(file->verification.findings.count, sizeof(*accepted));
 
 	if (stored && file->status == STATUS_UNVERIFIED)
@@ -153,17 +183,13 @@ bool *baseline_apply(struct baseline *baseline, struct checked_file *file)
 	file->in_baseline = accepted;
 	file->baseline_count = 0;
 	for (size_t i = 0; i < file->verification.findings.count; i++) {
-		const struct finding *finding = &file->verification.findings.items[i];
-
-		accepted[i] = finding->verdict == VERDICT_VIOLATION &&
-			      accepts(stored, found, FRAMES_CHECK, own_name(finding));
+		accepted[i] = accepts(tallies[i]);
 		file->baseline_count += accepted[i];
 	}
 	for (size_t i = 0; i < file->problems.count; i++) {
 		struct problem *problem = &file->problems.items[i];
 
-		problem->is_accepted =
-			accepts(stored, found, problem_name(problem->kind), problem->function);
+		problem->is_accepted = accepts(tallies[file->verification.findings.count + i]);
 		file->baseline_count += problem->is_accepted;
 	}
 	if (file->status == STATUS_FAIL &&

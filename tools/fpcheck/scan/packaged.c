@@ -1,18 +1,41 @@
 #include "scan/packaged.h"
 
+#include "base/path.h"
 #include "packages/packages.h"
 
+enum {
+	/* For more, listing every file is quicker than a search for each. */
+	MOST_NAMES_SEARCHED = 16
+};
+
 /* Only here is an unreadable database an error: it would make packaged files fail. */
-static const struct listing *open_packages(struct audit *audit, struct place place,
-					   struct tree *tree)
+static struct listing *open_packages(struct audit *audit, struct place place, struct tree *tree)
 {
 	const bool is_new = !tree->packages;
-	const struct listing *listing = audit_packages(tree, NULL);
+	struct listing *listing =
+		audit_packages(tree, audit->only_names.count ? &audit->only_names : NULL);
 
 	if (is_new)
 		audit_add_errors(audit, place.path, place.location, &listing->errors);
 	audit->found_database |= listing->has_database;
 	return listing;
+}
+
+void packaged_note_inputs(struct audit *audit)
+{
+	if (audit->checker->follows_libraries || audit->contents.count > MOST_NAMES_SEARCHED)
+		return;
+	for (size_t i = 0; i < audit->contents.count; i++) {
+		const struct content *input = audit->contents.items[i];
+
+		if (!content_is_binary(input) || !input->stored.path) {
+			strlist_clear(&audit->only_names);
+			return;
+		}
+
+		AUTO_FREE char *path = path_resolve(input->stored.path);
+		strlist_add(&audit->only_names, path_base(path));
+	}
 }
 
 void packaged_open_directory(struct audit *audit, struct place place, struct tree *files)
@@ -24,7 +47,7 @@ void packaged_open_directory(struct audit *audit, struct place place, struct tre
 	on_disk->packages = NULL;
 }
 
-static const struct listed_file *find_listed(const struct listing *listing, const struct node *node)
+static const struct listed_file *find_listed(struct listing *listing, const struct node *node)
 {
 	AUTO_FREE char *path = node_path(node);
 
@@ -49,7 +72,7 @@ static const struct listed_file *find_on_disk(struct audit *audit, const struct 
 static const struct listed_file *find_in_tree(struct audit *audit, struct place outer,
 					      struct tree *tree, const struct node *node)
 {
-	const struct listing *listing = open_packages(audit, outer, tree);
+	struct listing *listing = open_packages(audit, outer, tree);
 
 	return outer.is_directory && !listing->has_database
 		       ? find_on_disk(audit, node->inode->content)

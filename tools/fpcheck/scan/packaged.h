@@ -4,6 +4,9 @@
 #include "scan/audit.h"
 #include "scan/stored.h"
 
+/* First of all. If the inputs are a few binaries, most packages need not be read. */
+void packaged_note_inputs(struct audit *audit);
+
 /* A directory's databases are read from the disk, and are not among its entries' texts. */
 void packaged_open_directory(struct audit *audit, struct place place, struct tree *files);
 

@@ -308,6 +308,7 @@ void survey_run(struct audit *audit, char *const *paths, size_t count)
 	audit->contents.items = gather_paths(audit->checker, audit_needs(audit), paths, count);
 	audit->contents.count = audit->contents.capacity = count;
 	open_roots(audit);
+	packaged_note_inputs(audit);
 	for (size_t i = 0; i < count; i++)
 		add_argument(audit, paths[i], audit->contents.items[i]);
 	check_rows(audit);
