@@ -6,6 +6,8 @@ fuzz_targets = {
   'config': libshim,
   'elf': libshim,
   'go_table': libshim,
+  'link_map': libshim,
+  'object': libshim,
   'packages': fpcheck_parts,
   'response_file': libshim,
   'sframe': libshim,

@@ -1,0 +1,6 @@
+import answer;
+
+int main()
+{
+	return say(42);
+}
