@@ -211,7 +211,9 @@ static enum maker find_maker(struct input_file *file, const struct origin *origi
 		return MAKER_ASSEMBLER;
 	if (marks->has_mangled_names)
 		return MAKER_COMPILER;
-	return marks->has_bare_labels || !calls_out(object) ? MAKER_ASSEMBLER : MAKER_UNMARKED;
+	if (marks->has_bare_labels)
+		return MAKER_ASSEMBLER;
+	return calls_out(object) ? MAKER_UNMARKED : MAKER_SELF_CONTAINED;
 }
 
 /* `ld -r` does not merge unwind tables, so each of its inputs still begins with a like CIE. */

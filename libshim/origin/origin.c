@@ -67,7 +67,7 @@ static bool is_undescribed(const struct origin *origin, unsigned traits)
 		return true;
 	if (!(traits & TRAIT_NO_FDE) || origin->may_lack_fdes)
 		return false;
-	return origin->has_fdes ? !(traits & TRAIT_NO_TABLE) : origin->maker == MAKER_UNMARKED;
+	return origin->has_fdes ? !(traits & TRAIT_NO_TABLE) : origin->maker != MAKER_COMPILER;
 }
 
 enum origin_class origin_class_of(const struct origin *origin, unsigned traits)
@@ -76,6 +76,8 @@ enum origin_class origin_class_of(const struct origin *origin, unsigned traits)
 		return CLASS_TOOLCHAIN;
 	if (origin->maker == MAKER_ASSEMBLER || (traits & TRAIT_HAND_WRITTEN) ||
 	    is_undescribed(origin, traits))
+		return CLASS_ASSEMBLY;
+	if (origin->maker == MAKER_SELF_CONTAINED && !(traits & (TRAIT_USUAL_ROWS | TRAIT_LINES)))
 		return CLASS_ASSEMBLY;
 	/* The marks of a merged object speak only for some of its parts. */
 	if (origin->is_merged && (traits & TRAIT_ODD_ROWS) && !(traits & TRAIT_LINES))

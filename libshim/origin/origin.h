@@ -9,8 +9,9 @@
 
 /* What made an object, as far as the object as a whole shows it. */
 enum maker {
-	MAKER_COMPILER, /* the object may hold assembly all the same */
-	MAKER_UNMARKED, /* an assembler, or a compiler whose marks were stripped */
+	MAKER_COMPILER,       /* the object may hold assembly all the same */
+	MAKER_UNMARKED,       /* an assembler, or a compiler whose marks were stripped */
+	MAKER_SELF_CONTAINED, /* unmarked, and it calls nothing outside, as is usual for assembly */
 	MAKER_ASSEMBLER,
 };
 
@@ -55,6 +56,7 @@ enum trait {
 	TRAIT_LINES = 1 << 4,    /* a compiler's debug info has lines for it */
 	TRAIT_NO_LINES = 1 << 5, /* the file has debug info, but none for it */
 	TRAIT_ODD_ROWS = 1 << 6, /* usual in a C library's assembly, and rare in compiled code */
+	TRAIT_USUAL_ROWS = 1 << 7, /* the other way round */
 };
 
 /* The objects that fit a function equally well. Copies of a function share one guess. */

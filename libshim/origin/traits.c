@@ -6,8 +6,11 @@
 
 enum {
 	STACK_ALIGNMENT = 16,
+	X86_RBX = 3,
+	X86_RBP = 6,
 	X86_R8 = 8,
 	X86_R10 = 10,
+	X86_R12 = 12,
 };
 
 struct trait_reader {
@@ -75,12 +78,18 @@ static bool rows_allow_call(const struct trait_reader *reader, const struct unwi
 	return row->cfa_offset % STACK_ALIGNMENT == 0 || may_call_unaligned(reader, at);
 }
 
-static bool saves(const struct trait_reader *reader, const struct fde *fde, int reg)
+/* Its offset from the CFA, which is negative; or 0 if it is not saved on the stack. */
+static int32_t find_slot(const struct trait_reader *reader, const struct fde *fde, int reg)
 {
 	AUTO(unwind_rows_clear) struct unwind_rows rows = { 0 };
 
-	unwind_rows_find(&rows, reader->unwind, fde, reg, fde->address);
-	return saves_register(&rows);
+	if (unwind_may_save_register(fde, reg))
+		unwind_rows_find(&rows, reader->unwind, fde, reg, fde->address);
+	for (size_t i = 0; i < rows.rows.count; i++) {
+		if (rows.rows.items[i].frame_pointer.kind == UNWIND_AT_OFFSET)
+			return rows.rows.items[i].frame_pointer.offset;
+	}
+	return 0;
 }
 
 static bool moves_stack_before(const struct trait_reader *reader, uint64_t start, uint64_t end)
@@ -104,8 +113,22 @@ static bool has_odd_rows(const struct trait_reader *reader, const struct fde *fd
 {
 	if (unwind_is_blank(fde))
 		return moves_stack_before(reader, fde->address, call);
-	return reader->file->image.arch == ARCH_X86_64 && unwind_may_save_register(fde, X86_R8) &&
-	       saves(reader, fde, X86_R8) && !saves(reader, fde, X86_R10);
+	return reader->file->image.arch == ARCH_X86_64 && find_slot(reader, fde, X86_R8) != 0 &&
+	       find_slot(reader, fde, X86_R10) == 0;
+}
+
+/* gcc and LLVM push rbx last, and mostly align the stack for a call. People seldom do. */
+static bool has_usual_rows(const struct trait_reader *reader, const struct finding *finding,
+			   const struct fde *fde, const struct unwind_row *row)
+{
+	if (reader->file->image.arch != ARCH_X86_64)
+		return false;
+
+	const int32_t rbx = find_slot(reader, fde, X86_RBX);
+	if (rbx == 0)
+		return finding->reason == REASON_CALL_WITHOUT_FRAME &&
+		       row->cfa_offset % STACK_ALIGNMENT == 0;
+	return rbx < find_slot(reader, fde, X86_RBP) && rbx < find_slot(reader, fde, X86_R12);
 }
 
 static unsigned traits_without_frame(const struct trait_reader *reader,
@@ -132,7 +155,14 @@ static bool rows_show_frame(const struct trait_reader *reader, const struct unwi
 		row->cfa_register != reader->decoder->dwarf_stack_register);
 }
 
-static unsigned traits_of_code(struct trait_reader *reader, size_t index)
+static bool may_be_self_contained(const struct attribution *attribution)
+{
+	return !attribution->origin || attribution->guess ||
+	       attribution->origin->maker == MAKER_SELF_CONTAINED;
+}
+
+static unsigned traits_of_code(struct trait_reader *reader, size_t index,
+			       const struct attribution *attribution)
 {
 	const struct verified_file *file = reader->file;
 	const struct finding *finding = &file->verification.findings.items[index];
@@ -152,6 +182,8 @@ static unsigned traits_of_code(struct trait_reader *reader, size_t index)
 	if (finding->has_frame)
 		return TRAIT_HAND_WRITTEN |
 		       (rows_show_frame(reader, row) ? TRAIT_COMPILERS_FRAME : 0);
+	if (row && may_be_self_contained(attribution) && has_usual_rows(reader, finding, fde, row))
+		return traits_without_frame(reader, finding, fde, row) | TRAIT_USUAL_ROWS;
 	return traits_without_frame(reader, finding, fde, row);
 }
 
@@ -186,7 +218,7 @@ void traits_read(const struct verified_file *file, struct origins *origins)
 
 		if (!needs_traits(finding, &origins->of[i]))
 			continue;
-		*traits = traits_of_code(&reader, i);
+		*traits = traits_of_code(&reader, i, &origins->of[i]);
 		if (has_lines && (!(*traits & TRAIT_HAND_WRITTEN) || finding->harm))
 			*traits = with_lines(
 				*traits, source_lines_kind(lines, finding->address, finding->size));

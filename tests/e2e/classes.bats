@@ -121,13 +121,13 @@ lose_marks() {
 		#define LOAD(i) long v##i = p[i];
 		#define STORE(i) p[i] = v##i;
 		void busy(volatile long *p) { EACH(LOAD) EACH(STORE) }
-		int ext(int); int passes_on(int a) { return ext(a); }
+		int calls_back(int (*f)(void)) { return f() + 1; }
 	C
 	for cc in "gcc -O2" "gcc -Os" "clang -O2"; do
 		$cc -fPIC -c old.c plain.c busy.c
 		lose_marks old.o plain.o busy.o
 		ar rc libmine.a old.o plain.o busy.o
-		classes_are "busy=compiled old=compiled plain=compiled" \
+		classes_are "busy=compiled calls_back=compiled old=compiled plain=compiled" \
 			fpcc -shared -Wl,--whole-archive libmine.a -Wl,--no-whole-archive
 	done
 }
@@ -151,7 +151,9 @@ lose_marks() {
 
 @test "an unmarked object is assembly if it calls nothing outside, or has no unwind entry" {
 	assembly neat "$FAULTLESS_CALL" | gcc -xassembler -c - -o calls.o
-	assembly alone "${FAULTLESS_CALL/puts@PLT/*%rdi}" | gcc -xassembler -c - -o stays.o
+	assembly alone '.cfi_startproc; push %rbx; .cfi_def_cfa_offset 16; .cfi_offset rbx, -16
+		push %rbp; .cfi_def_cfa_offset 24; .cfi_offset rbp, -24; mov %rdi,%rbp
+		pop %rbp; pop %rbx; ret; .cfi_endproc' | gcc -xassembler -c - -o stays.o
 	assembly bare 'call puts@PLT; ret' | gcc -xassembler -c - -o rowless.o
 	classes_are "alone=assembly bare=assembly neat=compiled" fpcc -shared calls.o stays.o rowless.o
 }
