@@ -16,8 +16,11 @@ BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(libisal)
 %endif
 BuildRequires:  pkgconfig(liblzma)
+BuildRequires:  pkgconfig(libprotobuf-c)
+BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(zlib)
+BuildRequires:  protobuf-c-compiler
 BuildRequires:  scdoc
 
 %description

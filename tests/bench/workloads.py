@@ -52,6 +52,12 @@ def build_sqlite(path: str, compiler: str) -> None:
            "-o", path)
 
 
+def build_xml(path: str, compiler: str) -> None:
+    fetch("tinyxml2", "tinyxml2")
+    output(compiler.replace("gcc", "g++").replace("fpcc", "fpc++"), "-O2", "-Itinyxml2",
+           "tinyxml2/tinyxml2.cpp", str(HERE / "sampling.cpp"), "-o", path)
+
+
 def program(name: str) -> str:
     """The path of a program such as "lua-fp", "redis-plain" or "lua-clang"."""
     path = f"./{name}"
@@ -66,8 +72,9 @@ def program(name: str) -> str:
     elif kind == "clang":
         build_lua(path, "fpcc", "clang")
     else:
-        {"lua": build_lua, "redis": build_redis, "sqlite": build_sqlite}[project](
-            path, COMPILERS[kind])
+        builders = {"lua": build_lua, "redis": build_redis, "sqlite": build_sqlite,
+                    "xml": build_xml}
+        builders[project](path, COMPILERS[kind])
     return path
 
 
@@ -81,6 +88,7 @@ def command(name: str, seconds: float) -> list[str]:
     return [program(name), *{
         "lua": [str(HERE / "sampling.lua"), str(round(80 * seconds))],
         "rust": [str(round(2 * seconds))],
+        "xml": [str(round(400 * seconds))],
         "sqlite": ["--memdb", "--size", str(round(30 * seconds))],
         "redis": ["--port", "0", "--unixsocket", REDIS_SOCKET, "--save", "", "--logfile",
                   os.devnull],

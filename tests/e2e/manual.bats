@@ -49,7 +49,7 @@ complete_line() {
 }
 
 @test "each subcommand has its own help with an example, and is completed" {
-	[[ $(subcommands | xargs) == 'scan run explain report lint'* ]]
+	[[ $(subcommands | xargs) == 'scan run mend explain report lint'* ]]
 	for command in $(subcommands); do
 		run -0 fpcheck "$command" -h
 		[[ ${lines[0]} == "Usage: fpcheck "*"$command"* && $output == *Example*"  fpcheck "* ]]
@@ -71,7 +71,7 @@ complete_line() {
 		fpcheck --basline=x app|did you mean --baseline?
 		fpcheck -deps app|did you mean --deps?
 		fpcheck --r app|did you mean --root or --require-symbols?
-		fpcheck --pid=1|it belongs to fpcheck run
+		fpcheck --duration=1|it belongs to fpcheck run
 		fpcheck run --zebra|see fpcheck run --help
 		fpcheck --deps=yes app|--deps takes no value
 		fpcheck lnit .|did you mean fpcheck lint?

@@ -1,13 +1,15 @@
 if get_option('static')
   # pkg-config would add libxml2 and ICU, which none of the readers in scan/stream.c needs.
   fpcheck_needs = []
-  foreach name : ['archive', 'z', 'bz2', 'lzma', 'zstd', 'lz4', 'nettle', 'jansson']
+  foreach name : ['archive', 'z', 'bz2', 'lzma', 'zstd', 'lz4', 'nettle', 'jansson', 'protobuf-c']
     fpcheck_needs += compiler.find_library(name, static: true)
   endforeach
 else
   fpcheck_needs = [
     dependency('libarchive'),
     dependency('jansson'),
+    dependency('libprotobuf-c'),
+    dependency('libzstd'),
     dependency('nettle'),
     dependency('zlib'),
   ]
@@ -17,11 +19,14 @@ endif
 isal = dependency('libisal', required: get_option('isal').disable_auto_if(get_option('static')))
 fpcheck_needs += isal
 
-fpcheck_sources = files('map.c')
+fpcheck_sources = files('hash_table.c', 'map.c')
 subdir('explain')
 subdir('lint')
+subdir('mend')
 subdir('output')
 subdir('packages')
+subdir('perf')
+subdir('pprof')
 subdir('report')
 subdir('run')
 subdir('sampled')

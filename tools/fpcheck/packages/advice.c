@@ -1,7 +1,6 @@
 #include "packages/advice.h"
 
 #include "base/text.h"
-#include "packages/packages.h"
 #include "report/escape.h"
 
 void advice_for_packages(FILE *out, const struct strlist *packages)
@@ -22,35 +21,4 @@ void advice_for_packages(FILE *out, const struct strlist *packages)
 		"    Fedora 38 or later. Hand-written assembly and a few packages lack them there "
 		"too.\n",
 		is_one ? "it" : "them");
-}
-
-void advice_for_libraries(FILE *out, const char *root, const struct strlist *paths)
-{
-	AUTO(strlist_clear) struct strlist resolved = { 0 };
-	AUTO(strlist_clear) struct strlist names = { 0 };
-	AUTO(strlist_clear) struct strlist packages = { 0 };
-
-	if (paths->count == 0)
-		return;
-
-	struct tree *tree = tree_new(root);
-	for (size_t i = 0; i < paths->count; i++) {
-		const struct node *node = tree_find(tree, NULL, paths->items[i]);
-
-		if (node) {
-			strlist_take(&resolved, node_path(node));
-			strlist_add(&names, node->name);
-		}
-	}
-
-	struct listing *listing = packages_open(tree, &names);
-	for (size_t i = 0; i < resolved.count; i++) {
-		const struct listed_file *file = packages_find(listing, resolved.items[i]);
-
-		if (file && !strlist_contains(&packages, file->package))
-			strlist_add(&packages, file->package);
-	}
-	advice_for_packages(out, &packages);
-	packages_free(listing);
-	tree_free(tree);
 }

@@ -1,7 +1,6 @@
 fpcheck_sources += files(
-  'host_registers.c',
-  'proc_maps.c',
-  'records.c',
+  'coverage.c',
+  'drain.c',
   'ring.c',
   'run.c',
   'sampler.c',

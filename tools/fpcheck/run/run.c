@@ -3,11 +3,10 @@
 #include <sys/wait.h>
 
 #include "output/messages.h"
-#include "output/output.h"
-#include "output/replacement.h"
-#include "run/host_registers.h"
-#include "summary/labels.h"
-#include "summary/summary.h"
+#include "perf/registers.h"
+#include "run/session.h"
+#include "sampled/clock.h"
+#include "summary/outcome.h"
 
 enum {
 	STACK_ALIGNMENT = 8,
@@ -15,88 +14,47 @@ enum {
 	MOST_STACK_BYTES = 60000,
 };
 
-enum product {
-	PRODUCT_REPORT,
-	PRODUCT_FOLDED,
-	PRODUCT_FLAME_GRAPH,
-	PRODUCT_COUNT,
-};
-
 struct request {
-	double least_complete;
-	double most_skipped;
+	struct outcome outcome;
 	long frequency;
 	long stack_bytes;
-	long pid;
+	struct strlist pids;
+	const char *cgroup;
+	bool is_system_wide;
 	double seconds;
-	enum format format;
 	bool is_user_only;
-	bool shows_lines;
-	const char *paths[PRODUCT_COUNT];
 	char *const *command;
 };
 
-struct products {
-	struct replacement files[PRODUCT_COUNT];
-};
-
-static bool has_too_few_complete(const struct request *request, const struct profile *profile)
+static const char *left_out_cause(const struct session *session)
 {
-	return profile_share(profile, profile->complete) < request->least_complete;
+	if (session->sampler.is_kernel_forbidden)
+		return "the kernel used it, and to sample that takes CAP_PERFMON or "
+		       "kernel.perf_event_paranoid=1";
+	if (session->sampler.leaves_out_kernel)
+		return "the kernel used it";
+	return coverage_is_wide(&session->coverage) ? "the kernel was working for no user stack"
+						    : "the kernel was starting or ending a process";
 }
 
-static bool has_too_many_skipped(const struct request *request, const struct profile *profile)
+static bool write_products(struct request *request, const struct session *session,
+			   int64_t started_at, struct error *error)
 {
-	return profile_share(profile, profile->skipped) > request->most_skipped;
-}
-
-static bool open_products(struct products *products, const struct request *request,
-			  struct error *error)
-{
-	for (enum product product = 0; product < PRODUCT_COUNT; product++) {
-		if (request->paths[product] &&
-		    !replacement_open(&products->files[product], request->paths[product], error))
-			return false;
-	}
-	return true;
-}
-
-static bool write_products(struct products *products, const struct request *request,
-			   const struct session *session, struct error *error)
-{
-	void (*const writers[PRODUCT_COUNT])(FILE *, const struct summary *) = {
-		request->format == FORMAT_JSON ? summary_write_json : summary_write_text,
-		summary_write_folded,
-		summary_write_flame_graph,
+	const struct source source = {
+		.event = sampler_event_name(&session->sampler),
+		.frequency = session->sampler.frequency,
+		.started_at = started_at,
+		.duration = clock_now(CLOCK_REALTIME) - started_at,
+		.is_clock = session->sampler.uses_clock,
+		.is_user_only = session->sampler.leaves_out_kernel,
+		.left_out_share = session_left_out_share(session),
+		.left_out_cause = left_out_cause(session),
+		.of_short_stacks = "could not be mended; raise --stack-bytes",
+		.for_deeper_walks = "; raise kernel.perf_event_max_stack",
+		.for_fewer_losses = "lower --frequency or --stack-bytes",
 	};
-	AUTO(strlist_clear)
-	struct strlist labels = session->profile.keeps_stacks
-					? labels_of_sites(&session->profile.tasks.modules, NULL)
-					: (struct strlist){ 0 };
-	AUTO_FREE char *root =
-		request->pid ? text_format("/proc/%ld/root", request->pid) : text_copy("/");
-	const struct summary summary = { session, labels, root, request->shows_lines,
-					 has_too_few_complete(request, &session->profile) ||
-						 has_too_many_skipped(request, &session->profile) };
-	bool are_written = true;
 
-	if (!request->paths[PRODUCT_REPORT])
-		writers[PRODUCT_REPORT](stdout, &summary);
-	/* The others may go to the same place, as /dev/stdout. */
-	fflush(stdout);
-	for (enum product product = 0; product < PRODUCT_COUNT; product++) {
-		if (!request->paths[product])
-			continue;
-		writers[product](products->files[product].stream, &summary);
-		are_written &= replacement_commit(&products->files[product], error);
-	}
-	return are_written;
-}
-
-static void discard_products(struct products *products)
-{
-	for (enum product product = 0; product < PRODUCT_COUNT; product++)
-		replacement_discard(&products->files[product]);
+	return outcome_write(&request->outcome, &session->profile, &source, error);
 }
 
 /* A server may answer SIGTERM with any status, but a crash is still one. */
@@ -128,39 +86,36 @@ static enum exit_status judge(const struct request *request, const struct sessio
 	if (profile->samples == 0)
 		return complain("no samples were taken; the program must compute for longer, or "
 				"--frequency be higher");
-
-	const bool too_few = has_too_few_complete(request, profile);
-	const bool too_many = has_too_many_skipped(request, profile);
-	if (too_few)
-		fprintf(stderr, "fpcheck: fewer than %g%% of the stacks are complete\n",
-			request->least_complete);
-	if (too_many)
-		fprintf(stderr, "fpcheck: more than %g%% of the stacks skip a caller\n",
-			request->most_skipped);
-	return too_few || too_many ? EXIT_VIOLATIONS : EXIT_CLEAN;
+	return outcome_judge(&request->outcome, profile);
 }
 
-static enum exit_status sample(const struct request *request)
+static enum exit_status sample(struct request *request)
 {
+	const int64_t started_at = clock_now(CLOCK_REALTIME);
 	AUTO(error_clear) struct error error = { 0 };
-	AUTO(discard_products) struct products products = { 0 };
 	AUTO(session_clear)
 	struct session session = {
 		.sampler.frequency = (uint64_t)request->frequency,
 		.sampler.stack_bytes = (uint32_t)(request->stack_bytes & -STACK_ALIGNMENT),
 		.sampler.leaves_out_kernel = request->is_user_only,
 		.profile.deepest_stack = sampler_deepest_stack(),
-		.profile.keeps_stacks =
-			request->paths[PRODUCT_FOLDED] || request->paths[PRODUCT_FLAME_GRAPH],
-		.profile.tasks.modules = { .since = time(NULL), .arch = host_arch() },
+		.profile.tasks.points.modules = { .since = time(NULL),
+						  .arch = registers_host_arch() },
+		.coverage = { .cgroup = request->cgroup,
+			      .is_system_wide = request->is_system_wide },
 		.seconds = request->seconds,
 	};
 
-	/* The files come first, so that a long run is not wasted on a bad path. */
-	if (!open_products(&products, request, &error) ||
-	    !(request->command[0] ? session_run(&session, request->command, &error)
-				  : session_attach(&session, (pid_t)request->pid, &error)) ||
-	    (session.profile.samples != 0 && !write_products(&products, request, &session, &error)))
+	if (!proc_parse_pids(&request->pids, &session.coverage.pids, &error) ||
+	    !outcome_open(&request->outcome, &session.profile, &error))
+		return complain("%s", error.message);
+	request->outcome.always_ranks =
+		coverage_is_wide(&session.coverage) || session.coverage.pids.count > 1;
+	session.sampler.wants_kernel_frames = session.profile.keeps_kernel_frames;
+	if (!(request->command[0] ? session_run(&session, request->command, &error)
+				  : session_attach(&session, &error)) ||
+	    (session.profile.samples != 0 &&
+	     !write_products(request, &session, started_at, &error)))
 		return complain("%s", error.message);
 	return judge(request, &session);
 }
@@ -168,23 +123,32 @@ static enum exit_status sample(const struct request *request)
 static int run_main(void *options, char *const *command)
 {
 	struct request *request = options;
+	const int choices =
+		(request->pids.count != 0) + (request->cgroup != NULL) + request->is_system_wide;
 
 	request->command = command;
-	if ((request->pid > 0) == (command[0] != NULL))
-		return (int)complain("run takes either a command or --pid; see fpcheck run --help");
-	return (int)sample(request);
+	if (choices > 1)
+		return (int)complain("--pid, --cgroup and --system-wide exclude each other");
+	if (command[0] ? request->pids.count != 0 : choices == 0)
+		return (int)complain("run takes either a command or --pid, unless it has --cgroup "
+				     "or --system-wide; see fpcheck run --help");
+
+	const enum exit_status status = sample(request);
+	outcome_clear(&request->outcome);
+	return (int)status;
 }
 
 static const struct command_option options[] = {
-	{ "min-complete", "PERCENT", "Exit with 1 if fewer stacks than this are complete.",
-	  STORED_IN(struct request, least_complete), .least = 0, .most = 100 },
-	{ "max-skipped", "PERCENT", "Exit with 1 if more stacks than this skip a caller.",
-	  "It counts what a profiler that follows frame pointers would see, before any mending.",
-	  STORED_IN(struct request, most_skipped), .least = 0, .most = 100, .initial = "100" },
 	{ "frequency", "HZ", "Take this many samples for each second of CPU time.",
 	  STORED_IN(struct request, frequency), .least = 1, .most = 1e6, .initial = "99" },
 	{ "pid", "PID", "Sample a running process, until it ends or you press Ctrl-C.",
-	  STORED_IN(struct request, pid), .least = 1, .most = INT32_MAX },
+	  "It may be given several times.", STORED_IN(struct request, pids) },
+	{ "cgroup", "PATH", "Sample all processes in a cgroup, such as a service or a container.",
+	  "PATH is its directory, or its name as in /proc/PID/cgroup.",
+	  STORED_IN(struct request, cgroup), .only_once = true },
+	{ "system-wide", NULL, "Sample all processes, and rank what to rebuild.",
+	  "With this or --cgroup, a command only says how long to sample.",
+	  STORED_IN(struct request, is_system_wide) },
 	{ "duration", "SECONDS", "Stop after this time, and end the command with SIGTERM.",
 	  "A command that goes on for five more seconds is killed. A process that was named with "
 	  "--pid is left running.",
@@ -196,28 +160,21 @@ static const struct command_option options[] = {
 	  "With 0 nothing is mended, and the stacks are those that other profilers see.",
 	  STORED_IN(struct request, stack_bytes), .least = 0, .most = MOST_STACK_BYTES,
 	  .initial = "8192" },
-	{ "folded", "FILE", "Write the mended stacks to FILE, for flame-graph tools.",
-	  STORED_IN(struct request, paths[PRODUCT_FOLDED]) },
-	{ "flamegraph", "FILE", "Draw the mended stacks as an SVG picture in FILE.",
-	  STORED_IN(struct request, paths[PRODUCT_FLAME_GRAPH]) },
-	{ "lines", NULL, "Show the source line of each function in the report, from debug info.",
-	  STORED_IN(struct request, shows_lines) },
-	{ "format", "FORMAT", "Choose the form of the report.", STORED_IN(struct request, format),
-	  .choices = TEXTS("text", "json"), .initial = "text" },
-	{ "output", "FILE", "Write the report to FILE, not to stdout.",
-	  STORED_IN(struct request, paths[PRODUCT_REPORT]) },
+	OUTCOME_OPTIONS(struct request),
 	{ 0 },
 };
 
 const struct subcommand run_command = {
 	.name = "run",
 	.summary = "Sample a program, and show where its stacks break.",
-	.usage = TEXTS("run [OPTION]... [--] COMMAND...", "run [OPTION]... --pid=PID"),
+	.usage = TEXTS("run [OPTION]... [--] COMMAND...", "run [OPTION]... --pid=PID",
+		       "run [OPTION]... --cgroup=PATH", "run [OPTION]... --system-wide"),
 	.description = "Samples a program with its threads and children, as a profiler would. It "
 		       "shows how many stacks are complete, where the others break, and how many "
 		       "skip a caller. It puts the skipped callers back.",
 	.examples = TEXTS("fpcheck run --min-complete=99 ./server --self-test",
-			  "fpcheck run --duration=30 --flamegraph=server.svg ./server"),
+			  "fpcheck run --duration=30 --flamegraph=server.svg ./server",
+			  "fpcheck run --system-wide --duration=60"),
 	.exit_status = "0 if the stacks pass, 1 if too few are complete or too many skip a caller, "
 		       "and 2 if the command "
 		       "failed or no sample was taken.",

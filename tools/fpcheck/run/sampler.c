@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "run/host_registers.h"
+#include "perf/registers.h"
 #include "sampled/clock.h"
 #include "sampled/proc.h"
 
@@ -19,6 +19,8 @@ enum {
 	/* A sample's registers, and a deep chain. */
 	SAMPLE_OVERHEAD = 1 << 10,
 	UNPRIVILEGED_PARANOIA = 2,
+	/* PERF_FORMAT_LOST, which older headers lack. */
+	FORMAT_LOST = 1 << 4,
 };
 
 static long kernel_setting(const char *name, long fallback)
@@ -52,27 +54,33 @@ static size_t choose_ring_size(const struct sampler *sampler)
 	return size;
 }
 
-static int open_event(const struct sampler *sampler, pid_t thread, size_t processor)
+static int open_event(struct sampler *sampler, int target, size_t processor)
 {
-	const bool mends = sampler->stack_bytes != 0 && host_register_mask() != 0;
-	struct perf_event_attr event = {
-		.size = sizeof(event),
+	const uint64_t registers = registers_mask(registers_host_arch());
+	const bool mends = sampler->stack_bytes != 0 && registers != 0;
+
+	sampler->event = (struct perf_event_attr){
+		.size = sizeof(sampler->event),
 		.type = sampler->uses_clock ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE,
 		.config = sampler->uses_clock ? (uint64_t)PERF_COUNT_SW_CPU_CLOCK
 					      : (uint64_t)PERF_COUNT_HW_CPU_CYCLES,
-		.sample_type = RECORD_FIELDS | (mends ? RECORD_FIELDS_TO_MEND : 0),
-		.sample_regs_user = host_register_mask(),
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+			       (mends ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
+		.read_format = sampler->cannot_count_losses ? 0 : FORMAT_LOST,
+		.sample_regs_user = registers,
 		.sample_stack_user = sampler->stack_bytes,
 		.use_clockid = 1,
-		.clockid = RECORD_CLOCK,
+		.clockid = CLOCK_MONOTONIC,
 		.sample_freq = sampler->frequency,
 		.freq = 1,
 		.disabled = sampler->starts_at_exec,
 		.enable_on_exec = sampler->starts_at_exec,
-		.inherit = 1,
+		.inherit = sampler->reach == REACH_THREAD,
 		.exclude_kernel = sampler->leaves_out_kernel,
 		.exclude_hv = 1,
-		.exclude_callchain_kernel = 1,
+		.exclude_idle = sampler->reach != REACH_THREAD && sampler->uses_clock,
+		.exclude_callchain_kernel = !sampler->wants_kernel_frames,
 		.mmap = 1,
 		.mmap2 = 1,
 		.comm = 1,
@@ -83,8 +91,9 @@ static int open_event(const struct sampler *sampler, pid_t thread, size_t proces
 		.wakeup_watermark = (uint32_t)sampler->ring_bytes / 2,
 	};
 
-	return (int)syscall(SYS_perf_event_open, &event, thread, (int)processor, -1,
-			    PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &sampler->event, target, (int)processor, -1,
+			    PERF_FLAG_FD_CLOEXEC |
+				    (sampler->reach == REACH_CGROUP ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 static bool explain_refusal(const struct sampler *sampler, int cause, struct error *error)
@@ -93,6 +102,13 @@ static bool explain_refusal(const struct sampler *sampler, int cause, struct err
 	const long fastest = kernel_setting("perf_event_max_sample_rate", INT32_MAX);
 	const bool is_denied = cause == EACCES || cause == EPERM;
 
+	if (is_denied && sampler->reach != REACH_THREAD)
+		return FAIL(error, "sampling is not permitted: a whole system or cgroup takes "
+				   "CAP_PERFMON, or kernel.perf_event_paranoid=0");
+	if (sampler->reach == REACH_CGROUP && (cause == ENOENT || cause == EBADF))
+		return FAIL(
+			error,
+			"cannot sample that cgroup: its hierarchy lacks the controller perf_event");
 	if (is_denied && paranoia > UNPRIVILEGED_PARANOIA)
 		return FAIL(error,
 			    "sampling is not permitted: kernel.perf_event_paranoid is %ld; run "
@@ -122,15 +138,17 @@ static bool has_mixed_cores(void)
 }
 
 /* Finds out what this user and this machine allow. */
-static int open_first_event(struct sampler *sampler, pid_t thread, size_t processor)
+static int open_first_event(struct sampler *sampler, int target, size_t processor)
 {
 	for (;;) {
-		const int event = open_event(sampler, thread, processor);
+		const int event = open_event(sampler, target, processor);
 
 		if (event >= 0 || errno == ESRCH)
 			return event;
 		if ((errno == EACCES || errno == EPERM) && !sampler->leaves_out_kernel)
 			sampler->leaves_out_kernel = sampler->is_kernel_forbidden = true;
+		else if (errno == EINVAL && !sampler->cannot_count_losses)
+			sampler->cannot_count_losses = true;
 		else if (!sampler->uses_clock)
 			sampler->uses_clock = true;
 		else
@@ -138,7 +156,7 @@ static int open_first_event(struct sampler *sampler, pid_t thread, size_t proces
 	}
 }
 
-bool sampler_attach(struct sampler *sampler, pid_t thread, struct error *error)
+bool sampler_attach(struct sampler *sampler, int target, struct error *error)
 {
 	if (!sampler->rings) {
 		sampler->ring_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
@@ -149,8 +167,8 @@ bool sampler_attach(struct sampler *sampler, pid_t thread, struct error *error)
 	/* An event that children inherit can have a buffer only if it is bound to a processor. */
 	for (size_t processor = 0; processor < sampler->ring_count; processor++) {
 		const int event = sampler->events.count
-					  ? open_event(sampler, thread, processor)
-					  : open_first_event(sampler, thread, processor);
+					  ? open_event(sampler, target, processor)
+					  : open_first_event(sampler, target, processor);
 
 		/* The thread has ended, or the processor is offline. */
 		if (event < 0 && (errno == ESRCH || errno == ENODEV))
@@ -168,6 +186,21 @@ void sampler_stop(const struct sampler *sampler)
 {
 	for (size_t i = 0; i < sampler->events.count; i++)
 		ioctl(sampler->events.items[i], PERF_EVENT_IOC_DISABLE, 0);
+}
+
+size_t sampler_losses(const struct sampler *sampler)
+{
+	size_t losses = 0;
+
+	for (size_t i = 0; i < sampler->events.count; i++) {
+		struct {
+			uint64_t count, lost;
+		} values;
+
+		if (read(sampler->events.items[i], &values, sizeof(values)) == sizeof(values))
+			losses += values.lost;
+	}
+	return losses;
 }
 
 void sampler_wait(struct sampler *sampler, int64_t nanoseconds, const sigset_t *mask)

@@ -4,13 +4,14 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/proc_maps.h"
+#include "run/drain.h"
 #include "sampled/clock.h"
 
 /* Samples are cheaper in batches, but a program must be read before a build removes it. */
@@ -101,8 +102,11 @@ static bool start_command(struct session *session, pid_t child, int channel, con
 	int cause = 0;
 
 	allow_many_descriptors();
-	session->sampler.starts_at_exec = true;
-	if (!sampler_attach(&session->sampler, child, error))
+	session->sampler.starts_at_exec = !coverage_is_wide(&session->coverage);
+	if (!(coverage_is_wide(&session->coverage)
+		      ? coverage_attach(&session->coverage, &session->sampler, &session->profile,
+					error)
+		      : sampler_attach(&session->sampler, child, error)))
 		return false;
 	if (send(channel, "", 1, MSG_NOSIGNAL) != 1 ||
 	    TEMP_FAILURE_RETRY(read(channel, &cause, sizeof(cause))) < 0)
@@ -119,7 +123,8 @@ static int64_t deadline_of(const struct session *session)
 
 static void drain(struct session *session)
 {
-	records_drain(session->sampler.rings, session->sampler.ring_count, &session->profile);
+	session->records.profile = &session->profile;
+	drain_rings(&session->sampler, &session->records);
 }
 
 /* Waits for `pause` at most. Returns false, and at once, if the deadline has passed. */
@@ -138,12 +143,13 @@ static void finish(struct session *session)
 {
 	sampler_stop(&session->sampler);
 	drain(session);
+	session->profile.lost = MAX(session->profile.lost, sampler_losses(&session->sampler));
 	profile_finish(&session->profile);
 }
 
 static void signal_descendants(int number)
 {
-	const struct ids family = proc_family(getpid());
+	const struct ids family = proc_family((struct ids){ &(pid_t){ getpid() }, 1, 1 });
 
 	for (size_t i = 1; i < family.count; i++)
 		kill(family.items[i], number);
@@ -225,86 +231,38 @@ bool session_run(struct session *session, char *const *argv, struct error *error
 	close(channel[0]);
 	if (child > 0)
 		watch_command(session, child, &earlier.mask);
+	if (started && coverage_is_wide(&session->coverage))
+		coverage_measure(&session->coverage, &session->cpu_time);
 	finish(session);
 	session->was_interrupted = is_interrupted;
 	return started;
 }
 
-static bool attach_process(struct session *session, pid_t pid, struct error *error)
+bool session_attach(struct session *session, struct error *error)
 {
-	const struct ids threads = proc_threads(pid);
-	bool attached = true;
-
-	for (size_t i = 0; attached && i < threads.count; i++)
-		attached = sampler_attach(&session->sampler, threads.items[i], error);
-	free(threads.items);
-	/* Afterwards, so that what it maps in between is not missed. */
-	if (attached && !proc_maps_read(pid, &session->profile) && errno != ENOENT &&
-	    errno != ESRCH)
-		return FAIL(error,
-			    "cannot read the mappings of process %d: %s; it takes its user, "
-			    "or CAP_SYS_PTRACE",
-			    (int)pid, strerror(errno));
-	return attached;
-}
-
-/* The time of a member that ends passes to its parent. Without the first, `time` stays. */
-static void measure_family(struct ids family, struct cpu_time *time)
-{
-	struct cpu_time sum = { 0 };
-
-	if (!proc_add_cpu_time(family.items[0], &sum))
-		return;
-	for (size_t i = 1; i < family.count; i++)
-		proc_add_cpu_time(family.items[i], &sum);
-	*time = sum;
-}
-
-static void watch_process(struct session *session, struct ids family, const sigset_t *mask)
-{
-	const int64_t deadline = deadline_of(session);
-	struct cpu_time first = { 0 };
-
-	measure_family(family, &first);
-
-	struct cpu_time latest = first;
-	while (!is_interrupted && proc_is_running(family.items[0]) &&
-	       collect(session, LONGEST_PAUSE, deadline, mask)) {
-		if (session->sampler.leaves_out_kernel)
-			measure_family(family, &latest);
-	}
-	session->cpu_time =
-		(struct cpu_time){ latest.user - first.user, latest.kernel - first.kernel };
-}
-
-bool session_attach(struct session *session, pid_t pid, struct error *error)
-{
-	if (!proc_is_running(pid))
-		return FAIL(error, "there is no process %d", (int)pid);
-
 	AUTO(restore_signals) const struct signals earlier = catch_signals();
-	const struct ids family = proc_family(pid);
-	bool attached = true;
+	struct coverage *coverage = &session->coverage;
 
 	allow_many_descriptors();
-	for (size_t i = 0; attached && i < family.count; i++)
-		attached = attach_process(session, family.items[i], error);
-	if (attached)
-		watch_process(session, family, &earlier.mask);
-	free(family.items);
+
+	const bool attached =
+		coverage_attach(coverage, &session->sampler, &session->profile, error);
+	const int64_t deadline = deadline_of(session);
+	while (attached && !is_interrupted && coverage_is_running(coverage) &&
+	       collect(session, LONGEST_PAUSE, deadline, &earlier.mask)) {
+		if (session->sampler.leaves_out_kernel)
+			coverage_measure(coverage, &session->cpu_time);
+	}
 	finish(session);
 	return attached;
 }
 
 double session_left_out_share(const struct session *session)
 {
-	const struct profile *profile = &session->profile;
-	const struct cpu_time time =
-		session->sampler.leaves_out_kernel
-			? session->cpu_time
-			: (struct cpu_time){ (double)profile->samples,
-					     (double)profile->without_user_stack };
+	const struct cpu_time time = session->cpu_time;
 
+	if (!session->sampler.leaves_out_kernel)
+		return profile_kernel_only_share(&session->profile);
 	return time.kernel > 0 && time.user >= 0 ? 100 * time.kernel / (time.user + time.kernel)
 						 : 0;
 }
@@ -312,5 +270,7 @@ double session_left_out_share(const struct session *session)
 void session_clear(struct session *session)
 {
 	sampler_close(&session->sampler);
+	records_clear(&session->records);
+	coverage_clear(&session->coverage);
 	profile_clear(&session->profile);
 }

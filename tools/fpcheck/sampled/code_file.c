@@ -11,20 +11,30 @@
 
 #include "base/text.h"
 #include "sampled/clock.h"
+#include "sampled/proc.h"
 
+/* The last two reach a file that has no name any more. */
 enum way {
 	IN_ITS_ROOT,
 	IN_OUR_ROOT,
 	AS_ITS_PROGRAM,
+	AS_ITS_MAPPING, /* takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE */
 	WAY_COUNT,
 };
 
-static char *path_by(enum way way, const char *path, uint32_t pid)
+static char *path_by(enum way way, const struct mapping *mapping, pid_t thread)
 {
-	if (way == IN_OUR_ROOT)
-		return text_copy(path);
-	return way == IN_ITS_ROOT ? text_format("/proc/%" PRIu32 "/root%s", pid, path)
-				  : text_format("/proc/%" PRIu32 "/exe", pid);
+	switch (way) {
+	case IN_ITS_ROOT:
+		return text_format("/proc/%d/root%s", thread, mapping->path);
+	case IN_OUR_ROOT:
+		return text_copy(mapping->path);
+	case AS_ITS_PROGRAM:
+		return text_format("/proc/%d/exe", thread);
+	default:
+		return text_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread,
+				   mapping->address, mapping->end);
+	}
 }
 
 static struct file_version version_of(const struct stat *status)
@@ -43,8 +53,7 @@ static bool is_version(const struct stat *status, struct file_version version)
 	return memcmp(&found, &version, sizeof(version)) == 0;
 }
 
-/* On an overlay, the kernel may tell the number that the file has underneath. */
-static bool is_on_overlay(const char *path)
+bool code_file_is_on_overlay(const char *path)
 {
 	struct statfs system;
 
@@ -58,29 +67,36 @@ static bool is_since(struct timespec time, int64_t since)
 	       clock_nanoseconds(time) <= clock_now(CLOCK_REALTIME);
 }
 
-struct file_version code_file_identify(const struct mapping *mapping)
+char *code_file_locate(const struct mapping *mapping, struct file_version *version)
 {
+	const pid_t thread = proc_living_thread((pid_t)mapping->pid);
+
 	for (enum way way = 0; mapping->path[0] == '/' && way < WAY_COUNT; way++) {
-		AUTO_FREE char *path = path_by(way, mapping->path, mapping->pid);
+		AUTO_FREE char *path = path_by(way, mapping, thread);
 		struct stat status;
 
 		if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
-		/* A new file may get the old one's number. A running program cannot be written. */
-		if (is_since(way == AS_ITS_PROGRAM ? status.st_mtim : status.st_ctim,
+		/* A new file may get the old one's number, but not while that is mapped. */
+		if (is_since(way >= AS_ITS_PROGRAM ? status.st_mtim : status.st_ctim,
 			     mapping->made_at))
 			continue;
-		if (status.st_ino == mapping->inode || (way == IN_ITS_ROOT && is_on_overlay(path)))
-			return version_of(&status);
+		if (status.st_ino == mapping->inode ||
+		    (way == IN_ITS_ROOT && code_file_is_on_overlay(path))) {
+			*version = version_of(&status);
+			return text_copy(path);
+		}
 	}
-	return (struct file_version){ 0 };
+	return NULL;
 }
 
-bool code_file_open(struct code_file *file, const char *path, uint32_t pid,
+bool code_file_open(struct code_file *file, const struct mapping *mapping,
 		    struct file_version version, struct error *error)
 {
+	const pid_t thread = proc_living_thread((pid_t)mapping->pid);
+
 	for (enum way way = 0; way < WAY_COUNT; way++) {
-		AUTO_FREE char *candidate = path_by(way, path, pid);
+		AUTO_FREE char *candidate = path_by(way, mapping, thread);
 		AUTO_CLOSE const int descriptor = open(candidate, O_PATH | O_CLOEXEC);
 		struct stat status;
 
@@ -89,8 +105,11 @@ bool code_file_open(struct code_file *file, const char *path, uint32_t pid,
 			continue;
 
 		AUTO_FREE char *held = text_format("/proc/self/fd/%d", descriptor);
-		file->found_at = path_by(way == AS_ITS_PROGRAM ? IN_ITS_ROOT : way, path, pid);
+		file->found_at = path_by(way == IN_OUR_ROOT ? way : IN_ITS_ROOT, mapping, thread);
+		file->root =
+			way == IN_OUR_ROOT ? text_copy("/") : text_format("/proc/%d/root", thread);
 		file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+		file->is_watched = true;
 		return mapped_file_open(&file->mapped, held, error);
 	}
 	return FAIL(error, "the file was removed or replaced, or is out of reach");
@@ -100,16 +119,18 @@ bool code_file_is_intact(const struct code_file *file, struct file_version versi
 {
 	struct stat status;
 
-	return !file->found_at ||
+	return !file->is_watched ||
 	       (fstat(file->descriptor, &status) == 0 && is_version(&status, version));
 }
 
 void code_file_close(struct code_file *file)
 {
-	if (file->found_at)
+	if (file->is_watched)
 		close(file->descriptor);
 	free(file->found_at);
+	free(file->root);
 	mapped_file_close(&file->mapped);
+	*file = (struct code_file){ 0 };
 }
 
 struct bytes code_file_copy_vdso(void)

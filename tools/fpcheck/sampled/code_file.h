@@ -8,18 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/mapped_file.h"
-
-/* What the kernel says of an executable mapping. */
-struct mapping {
-	uint64_t address;
-	uint64_t end;
-	uint64_t offset;
-	uint64_t device; /* 0 if it is not known */
-	uint64_t inode;
-	const char *path; /* as the process sees it, or a name such as [vdso] */
-	uint32_t pid;
-	int64_t made_at; /* in nanoseconds of real time, or any later time */
-};
+#include "sampled/mapping.h"
 
 /* Which file, with which content. All zero if there is none. */
 struct file_version {
@@ -31,13 +20,19 @@ struct file_version {
 /* Starts zeroed. */
 struct code_file {
 	struct mapped_file mapped;
-	char *found_at; /* NULL until it is open */
-	int descriptor;
+	char *found_at; /* NULL until it is open, and for a member of an archive */
+	char *root;     /* a directory in which it has the mapping's path, or NULL */
+	bool is_watched;
+	int descriptor; /* if it is watched */
 };
 
-struct file_version code_file_identify(const struct mapping *mapping);
+/* A path that leads to the mapped file now, which the caller frees; or NULL. */
+char *code_file_locate(const struct mapping *mapping, struct file_version *version);
 
-bool code_file_open(struct code_file *file, const char *path, uint32_t pid,
+/* There the kernel may tell the number that the file has underneath. */
+bool code_file_is_on_overlay(const char *path);
+
+bool code_file_open(struct code_file *file, const struct mapping *mapping,
 		    struct file_version version, struct error *error);
 
 /* After an overwrite, a read of the mapped bytes gives those of another build, or SIGBUS. */

@@ -1,26 +1,16 @@
 #include "sampled/jit.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/sorted.h"
 #include "base/text.h"
+#include "map.h"
 
 /* An Erlang process has a stack of its own, which starts with a return to this. */
 static const char *const *const entry_names = TEXTS("$erts_beamasm:normal_exit*");
 
-struct site *jit_site(const struct jit *jit, uint64_t address)
-{
-	AUTO_FREE char *key = text_format("%" PRIx64, address);
-
-	return map_get(&jit->sites_by_address, key);
-}
-
 void jit_add_site(struct jit *jit, uint64_t address, struct site *site)
 {
-	AUTO_FREE char *key = text_format("%" PRIx64, address);
-
-	map_set(&jit->sites_by_address, key, site);
 	ARRAY_PUSH(&jit->queries, (struct perf_map_query){ .address = address, .context = site });
 }
 
@@ -57,7 +47,6 @@ void jit_name_sites(struct jit *jit)
 void jit_clear(struct jit *jit)
 {
 	perf_map_close(&jit->map);
-	map_clear(&jit->sites_by_address);
 	free(jit->queries.items);
 	error_clear(&jit->trouble);
 }

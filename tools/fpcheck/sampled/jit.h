@@ -1,20 +1,16 @@
 /* The code that one process has made for itself. Its names are looked up when sampling is over. */
 #pragma once
 
-#include "map.h"
 #include "sampled/perf_map.h"
 #include "sampled/site.h"
 
 /* Starts zeroed. Until it is named, there is a site for each address. */
 struct jit {
 	struct perf_map map;
-	struct map sites_by_address;
 	ARRAY_OF(struct perf_map_query) queries;
 	struct error trouble; /* why the map could not be read */
 };
 
-/* NULL until jit_add_site() was called for the address. */
-struct site *jit_site(const struct jit *jit, uint64_t address);
 void jit_add_site(struct jit *jit, uint64_t address, struct site *site);
 
 /* Names one site for each function, and one stands for the nameless. The rest are merged there. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/sorted.h"
 #include "base/text.h"
 #include "sampled/proc.h"
@@ -18,7 +19,7 @@ enum {
 
 void perf_map_locate(struct perf_map *map, pid_t pid, time_t since)
 {
-	AUTO_FREE char *directory = text_format("/proc/%d/root/tmp", (int)pid);
+	AUTO_FREE char *directory = text_format("/proc/%d/root/tmp", (int)proc_living_thread(pid));
 	struct identity identity = { .own_pid = pid, .user = geteuid(), .started = since };
 
 	map->directory = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -31,11 +32,24 @@ void perf_map_locate(struct perf_map *map, pid_t pid, time_t since)
 	map->oldest = identity.started - CLOCK_SLACK;
 }
 
+void perf_map_locate_recorded(struct perf_map *map, pid_t pid, const char *root, uid_t owner)
+{
+	AUTO_FREE char *directory = root ? path_join(root, "tmp") : NULL;
+
+	*map = (struct perf_map){
+		.directory = root ? open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1,
+		.name = text_format("perf-%d.map", (int)pid),
+		.owner = owner,
+	};
+}
+
 /* Anybody may have put anything under that name. */
 static const char *objection(const struct perf_map *map, int descriptor)
 {
 	struct stat status;
 
+	if (map->directory < 0)
+		return "that directory is out of reach";
 	if (descriptor < 0 || fstat(descriptor, &status) != 0)
 		return strerror(errno);
 	if (!S_ISREG(status.st_mode))

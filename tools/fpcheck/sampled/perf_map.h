@@ -26,6 +26,9 @@ struct perf_map_query {
 /* If the process has ended, it is taken to have run here, as this user, from `since` on. */
 void perf_map_locate(struct perf_map *map, pid_t pid, time_t since);
 
+/* For a process of a recording. `root` is NULL if it ran on another machine. */
+void perf_map_locate_recorded(struct perf_map *map, pid_t pid, const char *root, uid_t owner);
+
 /* The caller frees the text. */
 char *perf_map_read(const struct perf_map *map, struct error *error);
 

@@ -52,11 +52,36 @@ static struct ids numbered_entries(const char *path)
 	return ids;
 }
 
+struct ids proc_all(void)
+{
+	return numbered_entries("/proc");
+}
+
 struct ids proc_threads(pid_t pid)
 {
 	AUTO_FREE char *path = text_format("/proc/%d/task", (int)pid);
 
 	return numbered_entries(path);
+}
+
+static bool has_root(pid_t thread)
+{
+	AUTO_FREE char *root = text_format("/proc/%d/root", (int)thread);
+
+	return access(root, F_OK) == 0;
+}
+
+pid_t proc_living_thread(pid_t pid)
+{
+	const struct ids threads = has_root(pid) ? (struct ids){ 0 } : proc_threads(pid);
+	size_t index = 0;
+
+	while (index < threads.count && !has_root(threads.items[index]))
+		index++;
+	if (index < threads.count)
+		pid = threads.items[index];
+	free(threads.items);
+	return pid;
 }
 
 /* A line of `status`. The kernel escapes the name, so no process can forge one. */
@@ -117,19 +142,51 @@ void proc_identify(pid_t pid, struct identity *identity)
 	identity->started = start_time(statistics);
 }
 
-struct ids proc_family(pid_t pid)
+static bool contains(struct ids ids, pid_t id)
 {
-	const struct ids all = numbered_entries("/proc");
+	for (size_t i = 0; i < ids.count; i++) {
+		if (ids.items[i] == id)
+			return true;
+	}
+	return false;
+}
+
+bool proc_parse_pids(const struct strlist *texts, struct ids *pids, struct error *error)
+{
+	AUTO(strlist_clear) struct strlist words = { 0 };
+
+	for (size_t i = 0; i < texts->count; i++)
+		strlist_split(&words, texts->items[i], ", \n");
+	for (size_t i = 0; i < words.count; i++) {
+		const char *word = words.items[i];
+		long pid = strtol(word, NULL, 10);
+
+		if (word[strspn(word, "0123456789")] || pid < 1 || pid > INT32_MAX)
+			return FAIL(error, "--pid takes a whole number from 1 to %d, not '%s'",
+				    INT32_MAX, word);
+
+		AUTO_FREE char *status = proc_read("%ld/status", pid);
+		pid = status ? strtol(status_field(status, "\nTgid:\t"), NULL, 10) : pid;
+		if (!contains(*pids, (pid_t)pid))
+			ARRAY_PUSH(pids, (pid_t)pid);
+	}
+	return true;
+}
+
+struct ids proc_family(struct ids pids)
+{
+	const struct ids all = proc_all();
 	AUTO_FREE pid_t *parents = memory_new(all.count, sizeof(*parents));
 	struct ids family = { 0 };
 
 	for (size_t i = 0; i < all.count; i++) {
 		AUTO_FREE char *status = proc_read("%d/status", (int)all.items[i]);
 
-		if (all.items[i] != pid && all.items[i] != getpid())
+		if (!contains(pids, all.items[i]) && all.items[i] != getpid())
 			parents[i] = (pid_t)strtol(status_field(status, "\nPPid:\t"), NULL, 10);
 	}
-	ARRAY_PUSH(&family, pid);
+	for (size_t i = 0; i < pids.count; i++)
+		ARRAY_PUSH(&family, pids.items[i]);
 	for (size_t next = 0; next < family.count; next++) {
 		for (size_t i = 0; i < all.count; i++) {
 			if (parents[i] == family.items[next])
@@ -154,4 +211,21 @@ bool proc_add_cpu_time(pid_t pid, struct cpu_time *time)
 				 statistic(statistics, CHILDREN_KERNEL_TICKS)) /
 			ticks;
 	return true;
+}
+
+bool proc_add_system_cpu_time(struct cpu_time *time)
+{
+	/* The first line's columns: user, nice, system, idle, iowait, irq and softirq. */
+	double *const sums[] = { &time->user, &time->user,   &time->kernel, NULL,
+				 NULL,        &time->kernel, &time->kernel };
+	AUTO_FREE char *text = proc_read("stat");
+	char *at = text ? strchr(text, ' ') : NULL;
+
+	for (size_t i = 0; at && i < ARRAY_SIZE(sums); i++) {
+		const double ticks = strtod(at, &at);
+
+		if (sums[i])
+			*sums[i] += ticks / (double)sysconf(_SC_CLK_TCK);
+	}
+	return at != NULL;
 }

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "base/memory.h"
+#include "base/error.h"
 #include "base/strlist.h"
 
 struct ids {
@@ -27,11 +27,23 @@ struct identity {
 /* Leaves `identity` as it is if the process has ended. */
 void proc_identify(pid_t pid, struct identity *identity);
 
-/* The process and its descendants; and a process's threads. The caller frees `items`. */
-struct ids proc_family(pid_t pid);
+/* The values of --pid, each of which may be a list. A thread stands for its process. */
+bool proc_parse_pids(const struct strlist *texts, struct ids *pids, struct error *error);
+
+/* Takes the process and the cause. */
+#define UNREADABLE_MAPS                                                                            \
+	"cannot read the mappings of process %d: %s; it takes its user, or CAP_SYS_PTRACE"
+
+/* All processes; some, and after them their descendants; one's threads. The caller frees `items`.
+ */
+struct ids proc_all(void);
+struct ids proc_family(struct ids pids);
 struct ids proc_threads(pid_t pid);
 
 bool proc_is_running(pid_t pid);
+
+/* Once the first thread has ended, only another's directory shows the root and the mappings. */
+pid_t proc_living_thread(pid_t pid);
 
 /* In seconds. */
 struct cpu_time {
@@ -40,3 +52,4 @@ struct cpu_time {
 
 /* Adds that of the process and of the children that it has reaped. False if it is gone. */
 bool proc_add_cpu_time(pid_t pid, struct cpu_time *time);
+bool proc_add_system_cpu_time(struct cpu_time *time);

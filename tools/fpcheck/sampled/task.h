@@ -1,26 +1,24 @@
-/* Follows what each sampled process has mapped, and finds the function at an address in it. */
+/* Follows what each sampled process has mapped and what its threads are called. */
 #pragma once
 
-#include "sampled/module.h"
-
-struct region {
-	uint64_t address;
-	uint64_t end;
-	uint64_t offset;
-	struct module *module;
-};
+#include "sampled/point.h"
 
 struct task {
-	char *command;
+	uint32_t pid;
+	const char *command; /* lasts as long as the tasks, as do the threads' names */
+	bool is_known;       /* its start was seen, or its mappings were read */
 	bool is_jvm;
+	const struct module *program;
 	ARRAY_OF(struct region) regions; /* a later one hides those that it overlaps */
+	uint64_t files;                  /* a hash of which files those hold */
 };
 
-/* Starts zeroed, but for what `modules` asks for. */
+/* Starts zeroed, but for what `points` asks for. */
 struct tasks {
-	struct modules modules;
-	ARRAY_OF(struct task *) all;
-	struct map by_pid;
+	struct points points;
+	struct hash_table by_pid;
+	struct hash_table names_by_thread;
+	struct hash_table names;
 };
 
 NEVER_NULL struct task *tasks_get(struct tasks *tasks, uint32_t pid);
@@ -28,18 +26,19 @@ bool tasks_is_jvm(const struct tasks *tasks, uint32_t pid);
 
 void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t parent);
 void tasks_exec(struct tasks *tasks, uint32_t pid, const char *command);
+void tasks_rename(struct tasks *tasks, uint32_t pid, const char *command);
+
+/* The first thread's name is the process's too, unless that has one. */
+void tasks_name_thread(struct tasks *tasks, uint32_t pid, uint32_t thread, const char *name);
+void tasks_start_thread(struct tasks *tasks, uint32_t thread, uint32_t parent_thread);
+NEVER_NULL const char *tasks_thread_name(const struct tasks *tasks, const struct task *task,
+					 uint32_t thread);
 
 /* Returns whether this mapping makes the process a JVM. */
 bool tasks_map(struct tasks *tasks, const struct mapping *mapping);
 
-/* With no site if the address is outside any code. */
-struct spot tasks_spot(struct tasks *tasks, const struct task *task, uint64_t address);
-
-/* The spot of the call: a return address may lie just past a function that ends in one. */
-static inline struct spot tasks_call_spot(struct tasks *tasks, const struct task *task,
-					  uint64_t return_address)
-{
-	return tasks_spot(tasks, task, return_address - 1);
-}
+/* NULL if the address is outside any code. */
+struct point *tasks_point(struct tasks *tasks, const struct task *task, uint64_t address,
+			  bool is_return);
 
 void tasks_clear(struct tasks *tasks);

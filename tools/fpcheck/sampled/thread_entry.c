@@ -10,18 +10,11 @@ enum {
 };
 
 static const char *const entry_names[] = {
-	"main",
-	"__libc_start_main",
-	"__libc_start_main_impl",
-	"__libc_start_call_main",
-	"libc_start_main_stage2",
-	"start_thread",
-	"__start_context",
-	"runtime.goexit",
-	"runtime.goexit.abi0",
-	"runtime.mstart*",
-	"runtime.rt0_go*",
-	NULL,
+	"__libc_start_main",      "__libc_start_main_impl",
+	"__libc_start_call_main", "libc_start_main_stage2",
+	"start_thread",           "runtime.goexit",
+	"runtime.goexit.abi0",    "runtime.mstart*",
+	"runtime.rt0_go*",        NULL,
 };
 
 /* A thread's first function says that it has no return address. */

@@ -3,5 +3,5 @@
 
 #include "discover/program.h"
 
-/* Whether it is main, or code that starts a process, a thread or a goroutine. */
+/* Whether it starts a process, a thread or a goroutine. See also stacks/bottom.h. */
 bool thread_entry_is(const struct program *program, const struct function *function);

@@ -5,11 +5,15 @@
 #include "map.h"
 #include "report/findings.h"
 
+struct check_input;
+
 struct checker {
 	const struct config *config;
 	struct verify_options options;
 	/* Called for the file, or for each member of an archive. `file` lasts until it returns. */
 	void (*report)(void *context, const struct checked_file *file);
+	/* Or NULL. It takes the binaries that contents hold, which are then not checked. */
+	void (*divert)(void *context, const struct check_input *input);
 	void *context;
 	struct map accepted_code; /* from the identity of a link's output to the log that has it */
 	bool identifies;          /* files get a `sha256` and a `build_id` */

@@ -108,7 +108,10 @@ void content_check(struct content *content, const struct checker *checker, struc
 	const struct checker keeper = keeping_checker(checker, &keeping);
 
 	input.name = "";
-	check_bytes(&keeper, input);
+	if (checker->divert)
+		checker->divert(checker->context, &input);
+	else
+		check_bytes(&keeper, input);
 }
 
 bool content_check_header(struct content *content, const struct checker *checker, struct bytes head)

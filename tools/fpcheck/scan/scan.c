@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "output/messages.h"
+#include "sampled/mapped_files.h"
 #include "scan/build_log.h"
 #include "scan/exhaustion.h"
 #include "scan/sniff.h"
@@ -15,6 +16,7 @@ struct scan {
 	struct checker checker;
 	struct audit audit;
 	struct strlist build_logs;
+	struct strlist pids;
 	const char *baseline_path;
 	const char *new_baseline_path;
 	bool prunes_baseline;
@@ -217,11 +219,13 @@ static int scan_main(void *request, char *const *paths)
 	AUTO(error_clear) struct error error = { 0 };
 	AUTO(config_clear) struct config config = { 0 };
 	struct scan *scan = request;
-	size_t count = 0;
+	AUTO(strlist_clear) struct strlist all = { 0 };
 
-	while (paths[count])
-		count++;
-	if (count == 0)
+	while (*paths)
+		strlist_add(&all, *paths++);
+	if (!mapped_files_list(&scan->pids, &all, &error))
+		return (int)complain("%s", error.message);
+	if (all.count == 0)
 		return (int)complain("no file to check; see fpcheck --help");
 	if (!check_options(scan, &error) || !config_load(&config, &error))
 		return (int)complain("%s", error.message);
@@ -229,7 +233,7 @@ static int scan_main(void *request, char *const *paths)
 	setenv("TZ", "UTC0", 1);
 	scan_prepare(scan, &config);
 
-	const enum exit_status status = scan_paths(scan, paths, count);
+	const enum exit_status status = scan_paths(scan, all.items, all.count);
 	scan_clear(scan);
 	return (int)status;
 }
@@ -244,6 +248,9 @@ static const struct command_option options[] = {
 	  .initial = "text" },
 	{ "deps", NULL, "Also check the libraries that programs load.",
 	  STORED_IN(struct scan, checker.follows_libraries) },
+	{ "pid", "PID", "Check the files whose code a running process has mapped now.",
+	  "That includes what it has loaded with dlopen(), and files in its container.",
+	  STORED_IN(struct scan, pids) },
 	{ "root", "DIR", "Look for libraries and packages in DIR, not in this system.",
 	  STORED_IN(struct scan, audit.root_path) },
 	{ "only", "GLOB", "Check only the files whose path matches GLOB.",
@@ -279,7 +286,7 @@ static const struct command_option options[] = {
 const struct subcommand scan_command = {
 	.name = "scan",
 	.summary = "Check files, directories, packages and images (the default).",
-	.usage = TEXTS("[scan] [OPTION]... PATH..."),
+	.usage = TEXTS("[scan] [OPTION]... PATH...", "[scan] [OPTION]... --pid=PID"),
 	.description =
 		"Proves that each function keeps the stack walkable by frame pointers. A PATH is "
 		"an ELF executable, shared library, object or static archive for x86-64, AArch64 "

@@ -23,8 +23,6 @@ const char *stream_archive_error(struct archive *archive)
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_NESTING */
 
-static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size);
-
 static ssize_t read_disk(struct stream *stream, void *buffer, size_t size)
 {
 	struct disk *disk = stream->disk;
@@ -56,8 +54,8 @@ static ssize_t read_archive(struct stream *stream, void *buffer, size_t size)
 static ssize_t read_outer(struct stream *stream, void *buffer, size_t size)
 {
 	const size_t got =
-		read_fully(stream->outer, buffer,
-			   stream->size ? MIN(size, stream->size - stream->consumed) : size);
+		stream_read_up_to(stream->outer, buffer,
+				  stream->size ? MIN(size, stream->size - stream->consumed) : size);
 
 	return stream->outer->error.message ? -1 : (ssize_t)got;
 }
@@ -108,7 +106,7 @@ static struct bytes take_head(struct stream *stream, size_t most)
 	return taken;
 }
 
-static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size)
+size_t stream_read_up_to(struct stream *stream, uint8_t *buffer, size_t size)
 {
 	const struct bytes head = take_head(stream, size);
 	size_t done = head.size;
@@ -124,13 +122,13 @@ static size_t read_fully(struct stream *stream, uint8_t *buffer, size_t size)
 
 struct bytes stream_peek(struct stream *stream)
 {
-	stream->head_size = read_fully(stream, stream->head, sizeof(stream->head));
+	stream->head_size = stream_read_up_to(stream, stream->head, sizeof(stream->head));
 	return (struct bytes){ stream->head, stream->head_size };
 }
 
 bool stream_read(struct stream *stream, void *buffer, size_t size)
 {
-	if (read_fully(stream, buffer, size) < size && !stream->error.message)
+	if (stream_read_up_to(stream, buffer, size) < size && !stream->error.message)
 		error_set(&stream->error, "it is truncated");
 	return !stream->error.message;
 }
@@ -167,7 +165,7 @@ uint8_t *stream_read_all(struct stream *stream, uint64_t most, size_t *size)
 			break;
 		}
 		data = larger;
-		done += read_fully(stream, data + done, step - done);
+		done += stream_read_up_to(stream, data + done, step - done);
 		is_full = done == step;
 	}
 	if (stream->size > most || done > most)

@@ -46,6 +46,9 @@ static inline bool stream_is_stored(const struct stream *stream)
 /* Reads the first bytes, which are then still to come for the functions below. */
 struct bytes stream_peek(struct stream *stream);
 
+/* Fewer only at the end, or on failure. */
+size_t stream_read_up_to(struct stream *stream, uint8_t *buffer, size_t size);
+
 /* These fail if the stream ends too early. */
 bool stream_read(struct stream *stream, void *buffer, size_t size);
 bool stream_skip(struct stream *stream, uint64_t size);

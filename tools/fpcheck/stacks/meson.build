@@ -1,5 +1,9 @@
 fpcheck_sources += files(
+  'ancestry.c',
+  'bottom.c',
+  'inference.c',
   'mender.c',
   'profile.c',
+  'sample.c',
   'stacks.c',
 )

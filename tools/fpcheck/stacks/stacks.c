@@ -2,85 +2,63 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
-
-enum {
-	DIGIT_BITS = 4,
-	NUMBER_WIDTH = sizeof("ffffffffffffffff"),
-};
-
-/* Without printf, which would be most of the cost of a sample. */
-static char *key_of(const char *command, const struct stack_frames *frames)
+static struct bytes key_of(struct stacks *stacks, const struct stack *stack)
 {
-	char *key = memory_new(frames->count * NUMBER_WIDTH + strlen(command) + 2, 1);
-	char *end = key;
+	struct addresses *key = &stacks->key;
 
-	for (size_t i = 0; i < frames->count; i++) {
-		for (size_t rest = frames->items[i].site->number; rest; rest >>= DIGIT_BITS)
-			*end++ = (char)('a' + rest % (1 << DIGIT_BITS));
-		*end++ = ' ';
+	key->count = 0;
+	ARRAY_PUSH(key, (uintptr_t)stack->command);
+	ARRAY_PUSH(key, (uintptr_t)stack->thread_name);
+	ARRAY_PUSH(key, stack->has_bottom);
+	if (stacks->keeps_addresses)
+		ARRAY_PUSH(key, (uint64_t)stack->pid << 32 | stack->thread);
+	for (size_t i = 0; i < stack->frames.count; i++) {
+		const struct point *point = stack->frames.items[i].point;
+
+		ARRAY_PUSH(key, stacks->keeps_addresses ? point->number : point->site->number);
 	}
-	stpcpy(stpcpy(end, ":"), command);
-	return key;
+	return (struct bytes){ (const uint8_t *)key->items, key->count * sizeof(*key->items) };
 }
 
-void stacks_add(struct stacks *stacks, const char *command, const struct stack_frames *frames,
-		size_t samples)
+void stacks_add(struct stacks *stacks, const struct stack *stack)
 {
-	AUTO_FREE char *key = key_of(command, frames);
-	struct stack *stack = map_get(&stacks->by_key, key);
+	void **known = hash_table_place(&stacks->by_key, key_of(stacks, stack));
+	const size_t count = stack->frames.count;
+	struct stack *sum = *known;
 
-	if (!stack) {
-		stack = memory_new(1, sizeof(*stack));
-		stack->command = text_copy(command);
-		stack->frames =
-			(struct stack_frames){ memory_new(frames->count, sizeof(*frames->items)),
-					       frames->count, frames->count };
-		map_set(&stacks->by_key, key, stack);
-		ARRAY_PUSH(&stacks->all, stack);
+	if (!sum) {
+		sum = *known = memory_new(1, sizeof(*sum));
+		*sum = *stack;
+		sum->frames = (struct stack_frames){ memory_new(count, sizeof(struct stack_frame)),
+						     count, count };
+		sum->samples = sum->period = 0;
+		ARRAY_PUSH(&stacks->all, sum);
 	}
-	stack->samples += samples;
-	for (size_t i = 0; i < frames->count; i++) {
-		stack->frames.items[i].site = frames->items[i].site;
-		stack->frames.items[i].mended += frames->items[i].mended;
-		stack->frames.items[i].lacks_caller += frames->items[i].lacks_caller;
-	}
-}
-
-void stacks_merge(struct stacks *stacks)
-{
-	AUTO(stacks_clear) struct stacks old = *stacks;
-
-	*stacks = (struct stacks){ 0 };
-	for (size_t i = 0; i < old.all.count; i++) {
-		const struct stack *stack = old.all.items[i];
-
-		for (size_t depth = 0; depth < stack->frames.count; depth++) {
-			struct stack_frame *frame = &stack->frames.items[depth];
-
-			if (frame->site->merged_into)
-				frame->site = frame->site->merged_into;
-		}
-		stacks_add(stacks, stack->command, &stack->frames, stack->samples);
+	sum->samples += stack->samples;
+	sum->period += stack->period;
+	for (size_t i = 0; i < count; i++) {
+		sum->frames.items[i].point = stack->frames.items[i].point;
+		sum->frames.items[i].mended += stack->frames.items[i].mended;
+		sum->frames.items[i].lacks_caller += stack->frames.items[i].lacks_caller;
 	}
 }
 
 bool stack_is_complete(const struct stack *stack)
 {
-	for (size_t depth = stack->frames.count; depth-- > 0;) {
-		if (stack->frames.items[depth].site->is_entry)
+	for (size_t depth = stack->frames.count; !stack->has_bottom && depth-- > 0;) {
+		if (site_merged(stack->frames.items[depth].point->site)->is_entry)
 			return true;
 	}
-	return false;
+	return stack->has_bottom;
 }
 
 void stacks_clear(struct stacks *stacks)
 {
 	for (size_t i = 0; i < stacks->all.count; i++) {
-		free(stacks->all.items[i]->command);
 		free(stacks->all.items[i]->frames.items);
 		free(stacks->all.items[i]);
 	}
 	free(stacks->all.items);
-	map_clear(&stacks->by_key);
+	free(stacks->key.items);
+	hash_table_clear(&stacks->by_key);
 }

@@ -1,11 +1,11 @@
-/* Adds up the samples that have the same program name and functions. */
+/* Adds up the samples that have the same thread and frames. */
 #pragma once
 
-#include "map.h"
-#include "sampled/site.h"
+#include "sampled/point.h"
+#include "stacks/sample.h"
 
 struct stack_frame {
-	struct site *site;
+	const struct point *point;
 	size_t mended;       /* samples in which the plain walk lacks this frame */
 	size_t lacks_caller; /* samples in which its caller could not be put back */
 };
@@ -18,25 +18,29 @@ struct stack_frames {
 };
 
 struct stack {
-	char *command;
+	const char *command; /* the task's own, as is the next */
+	const char *thread_name;
+	uint32_t pid,
+		thread; /* these, and the points, are of one sample unless `keeps_addresses` */
 	struct stack_frames frames;
+	size_t kernel_depth; /* how many of them are the kernel's own functions */
+	bool has_bottom;
 	size_t samples;
+	uint64_t period;
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for the first. */
 struct stacks {
+	bool keeps_addresses; /* else frames are the same if their functions are */
 	ARRAY_OF(struct stack *) all;
-	struct map by_key;
+	struct hash_table by_key;
+	struct addresses key;
 };
 
 /* Copies what it keeps. */
-void stacks_add(struct stacks *stacks, const char *command, const struct stack_frames *frames,
-		size_t samples);
+void stacks_add(struct stacks *stacks, const struct stack *stack);
 
-/* After JIT code has been named: joins the stacks that have become the same. */
-void stacks_merge(struct stacks *stacks);
-
-/* Whether it reaches main, or code that starts a process or a thread. */
+/* Whether it reaches main, or the bottom of its stack. JIT code must have been named. */
 bool stack_is_complete(const struct stack *stack);
 
 void stacks_clear(struct stacks *stacks);

@@ -49,8 +49,8 @@ struct blame blame_breaks_by_module(const struct profile *profile)
 {
 	struct blame blame = { 0 };
 
-	for (size_t i = 0; i < profile->tasks.modules.sites.count; i++) {
-		const struct site *site = profile->tasks.modules.sites.items[i];
+	for (size_t i = 0; i < profile_modules(profile)->sites.count; i++) {
+		const struct site *site = profile_modules(profile)->sites.items[i];
 
 		add(&blame, (struct blame_group){ .module = site->module },
 		    (struct blamed_site){ site, site->breaks });
@@ -62,8 +62,8 @@ struct blame blame_skips_by_cause(const struct profile *profile)
 {
 	struct blame blame = { 0 };
 
-	for (size_t i = 0; i < profile->tasks.modules.sites.count; i++) {
-		const struct site *site = profile->tasks.modules.sites.items[i];
+	for (size_t i = 0; i < profile_modules(profile)->sites.count; i++) {
+		const struct site *site = profile_modules(profile)->sites.items[i];
 
 		for (enum skip_cause cause = 0; cause < SKIP_CAUSE_COUNT; cause++)
 			add(&blame, (struct blame_group){ .cause = cause },

@@ -44,7 +44,8 @@ static void widen(struct flame_box *box, const struct level *level, size_t sampl
 	}
 }
 
-struct flame_boxes flame_boxes_of(const struct stacks *stacks, const struct strlist *labels)
+struct flame_boxes flame_boxes_of(const struct stacks *stacks, const struct strlist *labels,
+				  struct detail detail)
 {
 	const size_t count = stacks->all.count;
 	AUTO_FREE struct column *columns = memory_new(count, sizeof(*columns));
@@ -52,7 +53,7 @@ struct flame_boxes flame_boxes_of(const struct stacks *stacks, const struct strl
 	struct flame_boxes boxes = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		columns[i] = (struct column){ labels_of_stack(stacks->all.items[i], labels),
+		columns[i] = (struct column){ labels_of_stack(stacks->all.items[i], labels, detail),
 					      stacks->all.items[i]->samples };
 	qsort(columns, count, sizeof(*columns), compare_columns);
 	for (size_t i = 0, start = 0; i < count; start += columns[i++].samples) {

@@ -21,4 +21,5 @@ struct flame_boxes {
 	size_t capacity;
 };
 
-struct flame_boxes flame_boxes_of(const struct stacks *stacks, const struct strlist *labels);
+struct flame_boxes flame_boxes_of(const struct stacks *stacks, const struct strlist *labels,
+				  struct detail detail);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "report/escape.h"
 #include "summary/flame_boxes.h"
 
 /* In pixels. */
@@ -53,17 +52,6 @@ struct picture {
 	double scale; /* pixels for each sample */
 	size_t height;
 };
-
-static char *printable(const char *label)
-{
-	char *text = NULL;
-	size_t size = 0;
-	FILE *out = memory_checked(open_memstream(&text, &size));
-
-	escape_text(out, label);
-	fclose(out);
-	return memory_checked(text);
-}
 
 /* The length in bytes of the first `count` characters of valid UTF-8. */
 static size_t length_of_first(const char *text, size_t count)
@@ -143,7 +131,7 @@ static void write_label(const struct picture *picture, const struct flame_box *b
 static void write_box(const struct picture *picture, const struct flame_box *box)
 {
 	FILE *out = picture->out;
-	AUTO_FREE char *label = printable(box->label);
+	AUTO_FREE char *label = labels_printable(box->label);
 	AUTO_FREE char *class = text_format("%s%u", box->is_broken ? "broken" : "complete",
 					    (unsigned)(text_hash(label) % SHADE_COUNT));
 	/* A broken stack lacks callers anyway. */
@@ -180,7 +168,7 @@ static void write_header(const struct picture *picture)
 		PICTURE_WIDTH, picture->height, PICTURE_WIDTH, picture->height, style, MARGIN,
 		MARGIN + BASELINE, profile->samples, profile_share(profile, profile->complete),
 		profile_share(profile, profile->skipped),
-		profile_share(profile, profile->skipped - profile->unmended));
+		profile_share(profile, profile->gaps[GAP_NONE]));
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		fprintf(picture->out,
 			"<rect class=\"%s\" x=\"%.0f\" y=\"%d\" width=\"%d\" height=\"%d\"/>"
@@ -198,8 +186,10 @@ static bool is_visible(const struct picture *picture, const struct flame_box *bo
 
 void summary_write_flame_graph(FILE *out, const struct summary *summary)
 {
-	const struct profile *profile = &summary->session->profile;
-	const struct flame_boxes boxes = flame_boxes_of(&profile->mended, &summary->labels);
+	const struct profile *profile = summary->profile;
+	const struct flame_boxes boxes =
+		flame_boxes_of(&profile->mended, &summary->labels,
+			       (struct detail){ summary->shows_threads, true });
 	struct picture picture = { out, profile,
 				   (PICTURE_WIDTH - 2 * MARGIN) / (double)profile->samples, 0 };
 	size_t rows = 0;

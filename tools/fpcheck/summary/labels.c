@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "report/demangle.h"
+#include "report/escape.h"
 
 struct strlist labels_of_sites(const struct modules *modules, const bool *is_shown)
 {
@@ -12,7 +13,7 @@ struct strlist labels_of_sites(const struct modules *modules, const bool *is_sho
 
 	for (size_t i = 0; i < modules->sites.count; i++) {
 		const struct site *site = modules->sites.items[i];
-		const char *file = path_base(module_path(site->module));
+		const char *file = path_base(site->module->path);
 
 		if (is_shown && !is_shown[i])
 			strlist_add(&labels, "");
@@ -29,19 +30,35 @@ struct strlist labels_of_sites(const struct modules *modules, const bool *is_sho
 	return labels;
 }
 
-struct levels labels_of_stack(const struct stack *stack, const struct strlist *labels)
+struct levels labels_of_stack(const struct stack *stack, const struct strlist *labels,
+			      struct detail detail)
 {
 	const bool is_broken = !stack_is_complete(stack);
 	struct levels levels = { 0 };
 
 	ARRAY_PUSH(&levels, (struct level){ .label = stack->command });
+	if (detail.has_thread)
+		ARRAY_PUSH(&levels, (struct level){ .label = stack->thread_name });
 	if (is_broken)
 		ARRAY_PUSH(&levels, (struct level){ .label = "[incomplete]", .is_broken = true });
-	for (size_t depth = stack->frames.count; depth-- > 0;) {
+	for (size_t depth = stack->frames.count;
+	     depth-- > (detail.has_kernel_frames ? 0 : stack->kernel_depth);) {
 		const struct stack_frame *frame = &stack->frames.items[depth];
 
 		ARRAY_PUSH(&levels,
-			   (struct level){ labels->items[frame->site->number], frame, is_broken });
+			   (struct level){ labels->items[site_merged(frame->point->site)->number],
+					   frame, is_broken });
 	}
 	return levels;
+}
+
+char *labels_printable(const char *label)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = memory_checked(open_memstream(&text, &size));
+
+	escape_text(out, label);
+	fclose(out);
+	return memory_checked(text);
 }

@@ -11,7 +11,7 @@ struct strlist labels_of_sites(const struct modules *modules, const bool *is_sho
 /* One level of a stack as flame graphs show it. */
 struct level {
 	const char *label;
-	const struct stack_frame *frame; /* NULL for the program's name and for "[incomplete]" */
+	const struct stack_frame *frame; /* NULL for a program, a thread and "[incomplete]" */
 	bool is_broken;
 };
 
@@ -22,4 +22,13 @@ struct levels {
 	size_t capacity;
 };
 
-struct levels labels_of_stack(const struct stack *stack, const struct strlist *labels);
+struct detail {
+	bool has_thread;
+	bool has_kernel_frames;
+};
+
+struct levels labels_of_stack(const struct stack *stack, const struct strlist *labels,
+			      struct detail detail);
+
+/* As escape_text() writes it. The caller frees it. */
+NEVER_NULL char *labels_printable(const char *label);

@@ -6,5 +6,8 @@ fpcheck_sources += files(
   'json.c',
   'labels.c',
   'notes.c',
+  'outcome.c',
+  'pprof.c',
+  'rebuilds.c',
   'text.c',
 )

@@ -38,13 +38,13 @@ struct notes notes_find(const struct profile *profile)
 
 	for (size_t i = 0; i < profile->jvms_without_frames.count; i++)
 		note_jvm(&notes, profile->jvms_without_frames.items[i]);
-	for (size_t i = 0; i < profile->tasks.modules.all.count; i++) {
-		const struct module *module = profile->tasks.modules.all.items[i];
-		const uint32_t pid = module_pid(module);
+	for (size_t i = 0; i < profile_modules(profile)->all.count; i++) {
+		const struct module *module = profile_modules(profile)->all.items[i];
+		const uint32_t pid = module->mapping.pid;
 
-		if (module_map_trouble(module))
+		if (module->jit.trouble.message)
 			note_map(&notes, pid, tasks_is_jvm(&profile->tasks, pid),
-				 module_map_trouble(module));
+				 module->jit.trouble.message);
 	}
 	return notes;
 }

@@ -40,7 +40,7 @@ static void mark_shown(const struct blame *blame, bool *is_shown)
 
 static struct culprits culprits_find(const struct profile *profile)
 {
-	const struct modules *modules = &profile->tasks.modules;
+	const struct modules *modules = profile_modules(profile);
 	AUTO_FREE bool *is_shown = memory_new(modules->sites.count, sizeof(*is_shown));
 	struct culprits culprits = { .breaks = blame_breaks_by_module(profile),
 				     .skips = blame_skips_by_cause(profile) };
@@ -60,7 +60,7 @@ static void culprits_clear(struct culprits *culprits)
 
 static void write_share(FILE *out, const struct summary *summary, size_t samples)
 {
-	fprintf(out, "%6.1f%% ", profile_share(&summary->session->profile, samples));
+	fprintf(out, "%6.1f%% ", profile_share(summary->profile, samples));
 }
 
 static void write_functions(FILE *out, const struct summary *summary,
@@ -68,10 +68,11 @@ static void write_functions(FILE *out, const struct summary *summary,
 {
 	for (size_t i = 0; i < group->sites.count && i < MOST_FUNCTIONS_PER_GROUP; i++) {
 		const struct site *site = group->sites.items[i].site;
-		const struct source_line line =
-			summary->shows_lines ? module_source_line(site) : (struct source_line){ 0 };
+		const struct source_line line = summary->shows_lines
+							? module_source_line(site, site->address)
+							: (struct source_line){ 0 };
 
-		if (!site->is_function && module_trouble(site->module))
+		if (!site->is_function && site->module->trouble.message)
 			continue;
 		fputs("      ", out);
 		write_share(out, summary, group->sites.items[i].samples);
@@ -87,7 +88,7 @@ static void write_functions(FILE *out, const struct summary *summary,
 
 static void write_breaks(FILE *out, const struct summary *summary, const struct culprits *culprits)
 {
-	const struct profile *profile = &summary->session->profile;
+	const struct profile *profile = summary->profile;
 	const struct blame blame = culprits->breaks;
 
 	for (size_t i = 0; i < blame.groups.count && i < MOST_FILES; i++) {
@@ -95,11 +96,7 @@ static void write_breaks(FILE *out, const struct summary *summary, const struct 
 
 		write_share(out, summary, group->samples);
 		fputs("break in ", out);
-		escape_text(out, module_path(group->module));
-		if (module_trouble(group->module)) {
-			fputs(", which could not be read: ", out);
-			escape_text(out, module_trouble(group->module));
-		}
+		escape_text(out, group->module->path);
 		putc('\n', out);
 		write_functions(out, summary, group, &culprits->labels);
 	}
@@ -108,8 +105,8 @@ static void write_breaks(FILE *out, const struct summary *summary, const struct 
 			blame.groups.count - MOST_FILES);
 	if (profile->too_deep) {
 		write_share(out, summary, profile->too_deep);
-		fprintf(out, "are cut off at %zu frames; raise kernel.perf_event_max_stack\n",
-			profile->deepest_stack);
+		fprintf(out, "are cut off at %zu frames%s\n", profile->deepest_stack,
+			summary->source->for_deeper_walks);
 	}
 	if (profile->unmapped) {
 		write_share(out, summary, profile->unmapped);
@@ -119,7 +116,7 @@ static void write_breaks(FILE *out, const struct summary *summary, const struct 
 
 static void write_skips(FILE *out, const struct summary *summary, const struct culprits *culprits)
 {
-	const struct profile *profile = &summary->session->profile;
+	const struct profile *profile = summary->profile;
 	const struct blame blame = culprits->skips;
 
 	fprintf(out, "%.1f%% skip a caller\n", profile_share(profile, profile->skipped));
@@ -133,15 +130,16 @@ static void write_skips(FILE *out, const struct summary *summary, const struct c
 /* A line for each count that is not zero. */
 static void write_remarks(FILE *out, const struct summary *summary)
 {
-	const struct profile *profile = &summary->session->profile;
+	const struct profile *profile = summary->profile;
 	const struct {
 		size_t samples;
 		const char *text;
 	} remarks[] = {
-		{ profile->skipped - profile->unmended,
-		  "were mended: each missing caller was put back" },
-		{ profile->short_stacks, "could not be mended; raise --stack-bytes" },
-		{ profile->unmended - profile->short_stacks,
+		{ profile->gaps[GAP_NONE], "were mended: each missing caller was put back" },
+		{ profile->gaps[GAP_MARKED],
+		  "have a frame " UNNAMED_CALLER ", since the code allows more than one" },
+		{ profile->gaps[GAP_SHORT_STACK], summary->source->of_short_stacks },
+		{ profile->gaps[GAP_NO_LAYOUT],
 		  "could not be mended, since nothing says where a return address is" },
 		{ profile->unchecked,
 		  "may skip a caller too: they are in code that cannot be analysed" },
@@ -155,64 +153,100 @@ static void write_remarks(FILE *out, const struct summary *summary)
 	}
 }
 
-static void write_left_out(FILE *out, const struct session *session)
+static void write_unread(FILE *out, const struct summary *summary)
 {
-	const double share = session_left_out_share(session);
+	const struct modules *modules = profile_modules(summary->profile);
+	size_t count = 0;
 
-	if (share > 0)
-		fprintf(out, "%.1f%% of the CPU time is left out: the kernel %s%s\n", share,
-			session->sampler.leaves_out_kernel ? "used it"
-							   : "was starting or ending a process",
-			session->sampler.is_kernel_forbidden
-				? ", and to sample that takes CAP_PERFMON or "
-				  "kernel.perf_event_paranoid=1"
-				: "");
-	if (session->profile.lost)
-		fprintf(out, "The kernel dropped %zu records; lower --frequency or --stack-bytes\n",
-			session->profile.lost);
+	for (size_t i = 0; i < modules->all.count; i++) {
+		const struct module *module = modules->all.items[i];
+
+		if (!module->unread_samples || count++ >= MOST_FILES)
+			continue;
+		fprintf(out, "%.1f%% pass through ",
+			profile_share(summary->profile, module->unread_samples));
+		escape_text(out, module->path);
+		fputs(", which could not be read: ", out);
+		escape_text(out, module->trouble.message);
+		putc('\n', out);
+	}
+	if (count > MOST_FILES)
+		fprintf(out, "%zu more files could not be read\n", count - MOST_FILES);
 }
 
-static bool has_frameless_code(const struct blame_group *group)
+static void write_left_out(FILE *out, const struct summary *summary)
 {
-	for (size_t i = 0; i < group->sites.count; i++) {
-		if (group->sites.items[i].site->skips[SKIP_FRAMELESS])
-			return true;
-	}
-	return false;
+	const struct source *source = summary->source;
+
+	if (source->left_out_share > 0)
+		fprintf(out, "%.1f%% of the CPU time is left out: %s\n", source->left_out_share,
+			source->left_out_cause);
+	if (summary->profile->lost)
+		fprintf(out, "The kernel dropped %zu records; %s\n", summary->profile->lost,
+			source->for_fewer_losses);
+	if (source->remark)
+		fprintf(out, "%s\n", source->remark);
 }
 
-static void write_advice(FILE *out, const struct summary *summary, const struct culprits *culprits)
+static void write_rank(FILE *out, const struct rank *rank)
 {
-	const struct profile *profile = &summary->session->profile;
-	const struct blame blame = culprits->breaks;
-	AUTO(strlist_clear) struct strlist paths = { 0 };
-
-	for (size_t i = 0; i < blame.groups.count; i++) {
-		const struct blame_group *group = &blame.groups.items[i];
-
-		if (profile_share(profile, group->samples) >= LEAST_PERCENT_FOR_ADVICE &&
-		    has_frameless_code(group))
-			strlist_add(&paths, module_path(group->module));
+	if (rank->package) {
+		fputs("package ", out);
+		escape_text(out, rank->package);
+		fputs(": ", out);
 	}
-	advice_for_libraries(out, summary->root, &paths);
+	for (size_t i = 0; i < rank->modules.count; i++) {
+		fputs(i ? ", " : "", out);
+		escape_text(out, rank->modules.items[i]->path);
+	}
+	if (rank->root && rank->root->pid)
+		fprintf(out, ", in the root of process %" PRIu32, rank->root->pid);
+	putc('\n', out);
+}
+
+static void write_rebuilds(FILE *out, const struct summary *summary)
+{
+	const struct rebuilds *rebuilds = summary->rebuilds;
+	AUTO(strlist_clear) struct strlist packages = { 0 };
+	size_t whole = summary->profile->complete;
+
+	if (rebuilds->ranks.count)
+		fputs("\nRebuild with frames, in this order:\n breaks  brings  then whole, at "
+		      "most\n",
+		      out);
+	for (size_t i = 0; i < rebuilds->ranks.count && i < MOST_FILES; i++) {
+		const struct rank *rank = rebuilds->ranks.items[i];
+
+		write_share(out, summary, rank->breaks);
+		write_share(out, summary, rank->brings);
+		write_share(out, summary, whole += rank->brings);
+		write_rank(out, rank);
+		if (rank->package && !strlist_contains(&packages, rank->package) &&
+		    profile_share(summary->profile, rank->breaks) >= LEAST_PERCENT_FOR_ADVICE)
+			strlist_add(&packages, rank->package);
+	}
+	if (summary->needs_advice)
+		advice_for_packages(out, &packages);
 }
 
 void summary_write_text(FILE *out, const struct summary *summary)
 {
-	const struct session *session = summary->session;
-	const struct profile *profile = &session->profile;
+	const struct profile *profile = summary->profile;
 	AUTO(notes_clear) struct notes notes = notes_find(profile);
 	AUTO(culprits_clear) struct culprits culprits = culprits_find(profile);
 
-	fprintf(out,
-		"%.1f%% of %zu stacks reach main or their thread's entry (%s, %" PRIu64 " Hz)\n",
-		profile_share(profile, profile->complete), profile->samples,
-		sampler_event_name(&session->sampler), session->sampler.frequency);
+	fprintf(out, "%.1f%% of %zu stacks reach main or their thread's entry (",
+		profile_share(profile, profile->complete), profile->samples);
+	escape_text(out, summary->source->event);
+	if (summary->source->frequency)
+		fprintf(out, ", %" PRIu64 " Hz", summary->source->frequency);
+	fputs(")\n", out);
 	write_breaks(out, summary, &culprits);
 	write_skips(out, summary, &culprits);
 	write_remarks(out, summary);
-	write_left_out(out, session);
+	write_unread(out, summary);
+	write_left_out(out, summary);
 	notes_write_text(out, &notes);
-	if (summary->needs_advice)
-		write_advice(out, summary, &culprits);
+	if (summary->rebuilds)
+		write_rebuilds(out, summary);
 }

@@ -1,0 +1,5 @@
+fpcheck_sources += files(
+  'input.c',
+  'mend.c',
+  'offers.c',
+)

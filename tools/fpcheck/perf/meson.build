@@ -1,0 +1,7 @@
+fpcheck_sources += files(
+  'file.c',
+  'header.c',
+  'order.c',
+  'records.c',
+  'registers.c',
+)
