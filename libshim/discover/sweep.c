@@ -80,12 +80,11 @@ static void seek(struct sweeper *sweeper, uint64_t address)
 	restart(sweeper, address);
 }
 
-static __attribute__((noinline)) void read_ahead(struct sweeper *sweeper)
+static void read_ahead(struct sweeper *sweeper)
 {
 	struct scan *scan = &sweeper->scan;
 
-	/* Past the limit only a little, or each function in a long run without events reads it all.
-	 */
+	/* Only a little past the limit, or each function in a run without events reads it all. */
 	while (scan->events.count - sweeper->next_event < EVENTS_AHEAD &&
 	       scan->offset < scan->code.size &&
 	       scan->address + scan->offset < sweeper->limit + WINDOW) {
@@ -224,8 +223,7 @@ static bool ends_at(struct sweeper *sweeper, struct extent *extent, uint64_t end
 {
 	extent->possible_end = end;
 	extent->believed_calls = sweeper->calls.count;
-	/* A jump there proves nothing: it may lead to a dead block, which is empty and comes last.
-	 */
+	/* A jump there proves nothing: it may lead to an empty dead block, which comes last. */
 	if ((extent->kinds & EVENT_FRAME) && has_prologue_ahead(sweeper))
 		return true;
 
@@ -275,8 +273,7 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 		if (here >= extent.pool_start && here < extent.pool_end)
 			continue;
 		if (here + event->length > limit || !note_event(sweeper, &extent, event)) {
-			/* A block that cannot be reached may end with nothing, before the filler.
-			 */
+			/* An unreachable block may end with nothing, before the filler. */
 			if (here > start &&
 			    sweep_skip_filler(sweeper->program, here, limit) == limit)
 				return (struct sweep){ here, true, false, extent.kinds };
@@ -294,10 +291,11 @@ struct sweep sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t li
 		    ends_at(sweeper, &extent, here + event->length, event->kind & EVENTS_CALLING))
 			return (struct sweep){ extent.possible_end, true, false, extent.kinds };
 	}
-	if (sweep_skip_filler(sweeper->program, extent.possible_end, limit) == limit &&
-	    extent.possible_end > start)
-		return (struct sweep){ limit, true, false, extent.kinds };
-	return (struct sweep){ limit, true, true, extent.kinds };
+
+	const bool runs_on =
+		extent.possible_end == start ||
+		sweep_skip_filler(sweeper->program, extent.possible_end, limit) < limit;
+	return (struct sweep){ limit, true, runs_on, extent.kinds };
 }
 
 void sweeper_clear(struct sweeper *sweeper)

@@ -64,8 +64,7 @@ static void start_paths(struct walk *walk, struct side_entries entries)
 		start_path(walk, offset, entry->state);
 	}
 
-	/* Other files may call it all the same. And an epilogue that others share is to be shown
-	 * so. */
+	/* Other files may call it all the same, and a shared epilogue must show as a piece. */
 	const struct state entry = subject_entry_state(&walk->subject);
 	if (rows_start_at_entry(&walk->subject, &walk->rows) &&
 	    (!continues_another || (walk->subject.function->flags & callable) == callable ||

@@ -14,11 +14,10 @@
 /* The marks that are added to the scan's places. */
 enum place {
 	PLACE_ENTERING = PLACE_PREFIX << 1, /* reached in the state of the function's entry */
-	PLACE_PROLOGUE = PLACE_PREFIX
-			 << 2, /* on a path from there, in another state before or after */
-	PLACE_LEAVING = PLACE_PREFIX << 3, /* after an epilogue */
-	PLACE_PADDING = PLACE_PREFIX << 4, /* before one of those */
-	PLACE_TARGET = PLACE_PREFIX << 5,  /* of a jump forward */
+	PLACE_PROLOGUE = PLACE_PREFIX << 2, /* from there, begun or ended in another state */
+	PLACE_LEAVING = PLACE_PREFIX << 3,  /* after an epilogue */
+	PLACE_PADDING = PLACE_PREFIX << 4,  /* before one of those */
+	PLACE_TARGET = PLACE_PREFIX << 5,   /* of a jump forward */
 	PLACES_OUTSIDE_BODY = PLACE_ENTERING | PLACE_PROLOGUE | PLACE_LEAVING | PLACE_PADDING,
 };
 

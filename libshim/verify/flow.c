@@ -152,8 +152,7 @@ static void take_jump(struct run *run, const struct step *step, uint32_t target)
 	if (run->state.go && target == run->offset && run->state.trust >= TRUST_HINTED)
 		visits_cover(&walk->visits, target, walk->subject.code.size);
 
-	/* A loop that moves the stack pointer, as one that probes the stack does, may end anywhere.
-	 */
+	/* A loop that moves the stack pointer, such as a stack probe, may end anywhere. */
 	const struct state *before = target >= run->start && target <= run->offset
 					     ? visits_latest(&walk->visits, target)
 					     : NULL;

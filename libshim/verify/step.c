@@ -17,8 +17,7 @@ static void fail(struct step *step, enum reason reason, uint32_t at)
 	step->fault = (struct fault){ .reason = reason, .at = at };
 }
 
-/* It may be in another file, but its name says that it saves ra and `count` registers from s0 up.
- */
+/* It may be in another file, but its name says that it saves ra and `count` registers from s0. */
 static bool apply_save_helper(const struct subject *subject, struct state *state, const char *name)
 {
 	const char *digits = text_after(name, "__riscv_save_");
@@ -88,8 +87,7 @@ static bool calls_go_helper(const struct subject *subject, const struct state *s
 	return callee && (callee->flags & FUNCTION_GO_LIBRARY_ASSEMBLY);
 }
 
-/* AArch64 helpers that keep all registers, so that compilers use them as they would an instruction.
- */
+/* AArch64 helpers that keep all registers, so that compilers use them like an instruction. */
 static bool is_preserving_helper(const char *name)
 {
 	return text_starts_with(name, "__hwasan_check_") ||
@@ -252,8 +250,7 @@ void step_take(const struct subject *subject, struct state *state, uint32_t offs
 	else if (step->kind == STEP_JUMP && !subject_holds(subject, step->target))
 		step->kind = STEP_EXIT;
 
-	/* A switch of stacks is one straight run, so this was the end of a variable-length array.
-	 */
+	/* A switch of stacks is one straight run, so a variable-length array ended here. */
 	if (step->kind == STEP_JUMP && state->frame == FRAME_COMPLETE)
 		state->stack_replaced = false;
 	if (step->fault.reason != REASON_NONE) {

@@ -64,7 +64,6 @@ struct finding {
 	enum verdict verdict;
 	enum reason reason;
 	enum harm harm;
-	bool has_fde;
 	bool has_frame;              /* some path through it sets up a frame record */
 	bool is_named_by_debug_file; /* set by whoever attached one */
 };

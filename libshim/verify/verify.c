@@ -174,7 +174,6 @@ struct finding finding_of(const struct function *function, struct judgement judg
 		.verdict = judgement.verdict,
 		.reason = judgement.reason,
 		.has_frame = judgement.has_frame,
-		.has_fde = function->fde != NULL,
 	};
 }
 
@@ -202,17 +201,8 @@ bool verify_image(const struct image *image, struct verify_options options,
 	*result = (struct verification){ 0 };
 	if (!verifier_run(&verifier, image, options.threads, error))
 		return false;
-
-	const size_t count = verifier.program.list.functions.count;
-	for (size_t i = 0; i < count; i++) {
-		const enum verdict verdict = verifier.judgements[i].verdict;
-
-		if (options.list_all || options.harm_search == HARM_SEARCH_ALL ||
-		    verdict == VERDICT_VIOLATION || verdict == VERDICT_UNKNOWN)
-			add_finding(result, &verifier, i, options);
-		else
-			result->counts[verdict]++;
-	}
+	for (size_t i = 0; i < verifier.program.list.functions.count; i++)
+		add_finding(result, &verifier, i, options);
 	if (options.keeps_unwind) {
 		result->unwind = verifier.program.unwind;
 		verifier.program.unwind = (struct eh_frame){ 0 };
