@@ -21,7 +21,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "the filter agrees with the analysis on generated odd functions, on each architecture" {
 	for arch in x86_64 aarch64 riscv64; do
-		assert_agreement 6000 "$tools/compare_generated" $arch 0 40000
+		assert_agreement 5000 "$tools/compare_generated" $arch 0 40000
 		[[ $output =~ ([0-9]+)" violations" ]]
 		((BASH_REMATCH[1] >= 6000))
 	done

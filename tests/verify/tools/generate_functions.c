@@ -3,9 +3,7 @@
  * odd instructions, stray jumps or wrong unwind rows, since that is where the two could part.
  *
  * usage: generate_functions ARCH PIECES SEED COUNT
- * PIECES is the linked code of a file in ../pieces.
- * Function N is made again by the seed N and a count
- * of 1.
+ * PIECES is the linked code of a file in ../pieces. Seed N with a count of 1 repeats function N.
  */
 #include <dwarf.h>
 #include <stdlib.h>
