@@ -35,6 +35,8 @@ for x86-64, AArch64 and riscv64.
 *FPCC_MODE*
 	*enforce*, the default, refuses a bad link. *warn* only prints the report,
 	*inject* adds the flags and does not verify, and *off* changes nothing.
+	Inline assembly that the flags would make wrong is refused in *warn* mode too.
+	In *inject* mode it goes unnoticed.
 
 *FPCC_CC*, *FPCC_CXX*, *FPCC_LD*, *FPCC_RUSTC*
 	These name the real tool, with any arguments.
@@ -55,7 +57,7 @@ for x86-64, AArch64 and riscv64.
 It is the real tool's, or one of these:
 
 *1*
-	The link was refused.
+	The link was refused, or an object would be wrong with frame pointers.
 
 *2*
 	The configuration or a response file is bad, or the output could not be

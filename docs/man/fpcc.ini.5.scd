@@ -25,6 +25,8 @@ force.
 *mode* (*FPCC_MODE*)
 	*enforce*, the default, refuses a bad link. *warn* only prints the report,
 	*inject* adds the flags and does not verify, and *off* changes nothing.
+	Inline assembly that the flags would make wrong is refused in *warn* mode too.
+	In *inject* mode it goes unnoticed.
 
 *keep-symbols* (*FPCC_KEEP_SYMBOLS*)
 	With *yes*, a command that would strip everything removes only debug info.
@@ -66,8 +68,9 @@ A function that would break a stack gets a class, which says where it came from.
 Each class is a key here, and takes *error*, *warning* or *ignore*.
 
 *toolchain*
-	The function is in the compiler's own runtime, such as a static libc. It is
-	ignored by default.
+	The function is in the compiler's own runtime, such as a static libc. The
+	default is *auto*, which ignores it, but gives one line of warning for a
+	static C library without frames.
 
 *assembly*
 	It is written in assembly. That is a warning by default.
@@ -83,8 +86,9 @@ Each class is a key here, and takes *error*, *warning* or *ignore*.
 	The verifier could not decide on the function. It is ignored by default.
 
 *unverified*
-	No function of the file was judged, as in one for another architecture. That
-	is ignored by default.
+	No function of the file was judged, as in one for another architecture. The
+	default is *auto*, which gives one line of warning for a Linux program, and
+	ignores any other file.
 
 *unseen*
 	The last look of *fpenv*(1) found a file that breaks stacks, and that no link
