@@ -14,6 +14,7 @@ hook = shared_module(
     '-fno-omit-frame-pointer',
     '-fno-stack-protector',
     '-U_FORTIFY_SOURCE',
+    '-includehook/weak_imports.h',
   ],
   include_directories: include_directories('..'),
   link_args: ['-nostdlib', '-Wl,-z,now,-z,norelro,-z,noseparate-code'],

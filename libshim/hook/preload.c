@@ -228,9 +228,8 @@ static void catch_up(const char *state, bool may_restart)
 		start_program(path.start, false, arguments_before(__environ), __environ, NULL);
 }
 
-__attribute__((constructor)) static void load(void)
+static void settle_in(void)
 {
-	const int first_errno = errno;
 	const char *state = hook_variable(__environ, HOOK_VARIABLE);
 	/* It is, unless another constructor has called setenv(). */
 	const bool is_on_stack = (uintptr_t)__environ > (uintptr_t)__builtin_frame_address(0);
@@ -246,5 +245,16 @@ __attribute__((constructor)) static void load(void)
 	catch_up(state, is_on_stack && span_starts_with(span_base(preload), HOOK_LIBRARY));
 	if (is_on_stack && !is_in_wrapper && hook_was_restored(__environ))
 		__environ += 2;
+}
+
+__attribute__((constructor)) static void load(void)
+{
+	const bool has_c_library = &__environ != NULL;
+
+	if (!has_c_library)
+		return;
+
+	const int first_errno = errno;
+	settle_in();
 	errno = first_errno;
 }

@@ -215,10 +215,12 @@ enum program_kind hook_examine(const char *path, const char *state)
 	const enum name_kind behind = kind_behind_links(whole);
 	if (behind == NAME_WRAPPER && !is_script)
 		return PROGRAM_WRAPPER;
-	if (called == NAME_HOST)
+
+	/* A script with a host's or a tool's name is none itself. If it runs one, that is caught.
+	 */
+	if (called == NAME_HOST && !is_script)
 		return PROGRAM_HOST;
 
-	/* A script with a tool's name is no tool itself. If it runs one, that is caught. */
 	const bool is_named =
 		called == NAME_C_COMPILER || called == NAME_OTHER_TOOL || behind == NAME_C_COMPILER;
 	return (is_named && !is_script) || hook_lists_compiler(state, span_base(whole))
