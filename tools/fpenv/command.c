@@ -84,7 +84,17 @@ static void stop_with(int number)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-/* We stop only if we were asked to and the command did, since nobody else would wake us. */
+static bool has_terminal(pid_t command)
+{
+	AUTO_CLOSE const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	return tcgetpgrp(terminal) == getpgid(command);
+}
+
+/*
+ * We stop with the command only if we were asked to, or if a shell has to take the terminal back.
+ * Otherwise nobody would wake us.
+ */
 static int await(pid_t command, const sigset_t *signals)
 {
 	int asked_to_stop = 0;
@@ -101,6 +111,9 @@ static int await(pid_t command, const sigset_t *signals)
 				return status;
 			if (child == command)
 				is_stopped = WIFSTOPPED(status);
+			if (child == command && is_stopped && !asked_to_stop &&
+			    has_terminal(command))
+				asked_to_stop = SIGTSTP;
 		}
 		if (is_stopped && asked_to_stop) {
 			stop_with(asked_to_stop);
