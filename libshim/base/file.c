@@ -1,12 +1,15 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
 	READ_SIZE = 8192,
@@ -51,6 +54,25 @@ bool file_write_all(int descriptor, const void *data, size_t size)
 		done += (size_t)wrote;
 	}
 	return true;
+}
+
+bool file_replace(const char *path, const void *data, size_t size)
+{
+	AUTO_FREE char *draft = text_format("%s.fpcc-%d", path, (int)getpid());
+	const int file =
+		open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, DEFFILEMODE);
+
+	if (file < 0)
+		return false;
+
+	const bool is_written = file_write_all(file, data, size);
+	if (close(file) == 0 && is_written && rename(draft, path) == 0)
+		return true;
+
+	const int cause = errno;
+	unlink(draft);
+	errno = cause;
+	return false;
 }
 
 int file_in_memory(const void *data, size_t size)

@@ -10,6 +10,9 @@ char *file_read_all(int descriptor, size_t *size);
 
 bool file_write_all(int descriptor, const void *data, size_t size);
 
+/* Through a draft beside it, so that a reader finds either the old content or the new. */
+bool file_replace(const char *path, const void *data, size_t size);
+
 /* A file in memory that holds `data`, open at its start and closed on exec; or -1. */
 int file_in_memory(const void *data, size_t size);
 

@@ -93,6 +93,13 @@ write_starter() {
 	[[ $(verdict_of _ada_m m) == framed ]]
 }
 
+@test "a script that is named after an emulator or a debugger does not turn it off" {
+	for name in qemu-build.sh gdb-build bazel-build.sh valgrind.sh; do
+		script $name '/usr/bin/gcc -O2 -c old.c'
+		gives_frames old.o fpenv ./$name
+	done
+}
+
 @test "each way to start a program is caught, with glibc and with musl" {
 	for compiler in gcc musl-gcc; do
 		write_starter $compiler
@@ -158,6 +165,14 @@ write_starter() {
 	[[ $(./asan 2>&1; qemu-aarch64 -L /usr/aarch64-linux-gnu ./arm 2>&1) == $'old\nold' ]]
 }
 
+@test "so do programs that have a loader but no C library" {
+	echo 'void _start(void) { __asm__ volatile("syscall" : : "a"(60), "D"(7)); }' >bare.c
+	fpcc gcc -nostdlib -pie bare.c -o bare
+	readelf -l bare | grep interpreter
+	run -7 ./bare
+	undisturbed ./bare
+}
+
 @test "so do setuid programs, and those in a chroot" {
 	need_own_mounts
 	fpcc main.c old.c -o plain
@@ -194,9 +209,15 @@ write_starter() {
 	configure=(cmake -G Ninja -DCMAKE_C_COMPILER=gcc)
 	PATH=$old:$PATH CMAKE_C_COMPILER_LAUNCHER=$old/fpcc-launch "${configure[@]}" -B out/near \
 		-DCMAKE_BUILD_TYPE=Release
+	PATH=$old:$PATH "${configure[@]}" -B ../beside -DCMAKE_BUILD_TYPE=Release
+	mkdir ../other
+	sed "s|$PWD\$|/elsewhere|" ../beside/CMakeCache.txt >../other/CMakeCache.txt
+	cp -r ../beside/CMakeFiles ../other
 	grep "$old/gcc" out/near/CMakeFiles/*/CMakeCCompiler.cmake
 	rm -r "$old"
-	fpenv sh -c '"$@" -B out/near && ninja -C out/near' sh "${configure[@]}"
+	fpenv sh -c '"$@" -B out/near && ninja -C out/near && "$@" -B ../beside' sh "${configure[@]}"
+	grep CMAKE_BUILD_TYPE:STRING=Release ../beside/CMakeCache.txt
+	grep "$old/gcc" ../other/CMakeCache.txt
 	grep CMAKE_BUILD_TYPE:STRING=Release out/near/CMakeCache.txt
 	run -1 grep "$old" out/near/{CMakeCache.txt,build.ninja}
 	[[ $(verdict_of old out/near/app) == framed ]]
@@ -239,6 +260,10 @@ write_starter() {
 
 	cp "$hook" 'a place/lib/fpcc'
 	gives_frames app 'a place/bin/fpenv' sh -c '/usr/bin/clang -O2 main.c old.c -o app'
+	rm old.o
+	run -0 'a place/bin/fpenv' sh -c 'rm a*/lib/fpcc/*; gcc -O2 -c old.c'
+	[[ $output == 'fpenv: warning: '*'.so was removed during the build'* && ${#lines[@]} == 1 ]]
+	[[ $(verdict_of old old.o) == framed ]]
 }
 
 @test "a cache that is removed gives one line, and the hook still works" {

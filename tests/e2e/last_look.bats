@@ -31,6 +31,24 @@ setup() {
 	[[ $(find a -type f | wc -l) == 7 ]]
 }
 
+@test "so is an old file whose directory is moved in, and one in a directory that is made anew" {
+	mkdir ../vendor
+	mv ../addon.node ../vendor
+	silently fpenv true
+	run -0 fpenv mv ../vendor .
+	says vendor/addon.node
+	silently fpenv true
+	run -0 fpenv sh -c 'cd ..; mv work old; mkdir work; cp old/vendor/addon.node work/new.node'
+	says " new.node"
+}
+
+@test "in a home directory only new files are named" {
+	cp ../addon.node old.node
+	until [[ new.node -nt old.node ]]; do cp ../addon.node new.node; done
+	HOME=$PWD run -0 fpenv cp ../addon.node new.node
+	says "1 file" new.node
+}
+
 @test "in the presets it is an error, each time, until the file is exempt" {
 	cp ../addon.node .
 	run -0 fpenv true
@@ -45,6 +63,8 @@ setup() {
 	FPCC_MODE=inject silently fpenv true
 	printf '%s\n' '[exempt addon]' 'output = addon.node' 'reason = bought' >.fpcc.ini
 	silently fpenv true
+	rm .fpcc.ini
+	run -1 fpenv true
 }
 
 @test "what a link accepted is silent, also stripped, installed, or linked with another HOME" {
@@ -93,6 +113,8 @@ setup() {
 	mkdir -p d{1..40}/e{1..30}
 	cp ../addon.node d17/e9
 	cp ../addon.node d40/e30
+	FPCC_LOOK_LIMIT=10 run -0 fpenv true
+	says "stopped after 10 entries"
 	FPCC_LOOK_LIMIT=1245 run -0 fpenv true
 	[[ $output == *d17/e9/addon.node*d40/e30/addon.node* && $output != *stopped* ]]
 	FPCC_LOOK_LIMIT=1244 run -0 fpenv true
@@ -145,6 +167,15 @@ setup() {
 		assert b"ready" in os.read(terminal, 99)
 		os.write(terminal, b"\3")
 		assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) in (-2, 130)
+
+		# A command that stops itself, as an editor does, gives the terminal back to the shell.
+		for name in "TSTP", "STOP":
+		    job = f"fpenv sh -c 'kill -{name} $$; exit 5'; echo prompt; fg"
+		    pid, terminal = pty.fork()
+		    if pid == 0:
+		        os.execvp("sh", ["sh", "-mc", job])
+		    assert any(b"prompt" in line for line in os.fdopen(os.dup(terminal), "rb", 0))
+		    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 5
 
 		assert subprocess.run(["fpenv", "sh", "-c", "kill -HUP $$"]).returncode == -signal.SIGHUP
 

@@ -19,7 +19,7 @@ setup() {
 	[[ $(tar -tf fpcc.tar.gz | cut -d / -f 1 | uniq) == fpcc ]]
 	tar -xf fpcc.tar.gz
 	ls fpcc/etc/fpcc/fpcc.ini fpcc/share/man/man1/{fpcc,fpcheck,fpenv}.1 \
-		fpcc/share/licenses/fpcc/{fpcc,glibc,elfutils,libinih,libarchive,jansson,LGPL-2.1}
+		fpcc/share/licenses/fpcc/{fpcc,glibc,elfutils,libinih,libarchive,jansson,protobuf-c,LGPL-2.1}
 
 	write_program
 	silently fpcc/bin/fpenv sh -c '/usr/bin/gcc -O2 main.c old.c'

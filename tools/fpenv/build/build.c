@@ -22,7 +22,7 @@ bool build_list_variables(struct environment *environment, bool wants_hook, stru
 	if (!build_prepare(&build, environment, error))
 		return false;
 	if (build.hook)
-		cmake_directories_search(&build, ".");
+		cmake_directories_search(&build);
 	environment_apply(environment);
 	environment_set(environment, "PATH", shim_directory_path_with(getenv(HOOK_VARIABLE)));
 	return true;
@@ -37,15 +37,16 @@ static bool is_compiler(const char *command)
 	return kind == PROGRAM_TOOL || (kind == PROGRAM_WRAPPER && tool_role_of(file));
 }
 
-static void warn_if_cache_is_gone(const struct build *build)
+/* The path may be NULL. Returns whether it warned. */
+static bool warn_if_gone(const char *path)
 {
-	if (!build->shims.directory || access(build->shims.directory, F_OK) == 0)
-		return;
+	if (!path || access(path, F_OK) == 0)
+		return false;
 
-	AUTO_FREE char *message =
-		text_format("%s was removed during the build, so a tool may have run unwrapped",
-			    build->shims.directory);
+	AUTO_FREE char *message = text_format(
+		"%s was removed during the build, so a tool may have run unwrapped", path);
 	program_say("warning", message);
+	return true;
 }
 
 int build_run(char *const *words, bool wants_hook)
@@ -62,11 +63,12 @@ int build_run(char *const *words, bool wants_hook)
 		return command_exec(words);
 	last_look_prepare(&look, &build.config);
 	if (build.hook)
-		cmake_directories_update(&build, look.is_first);
+		cmake_directories_update(&build, look.seen.is_first);
 
 	const int status = command_supervise(words);
 	if (WIFSIGNALED(status))
 		return process_end_like(status);
-	warn_if_cache_is_gone(&build);
+	if (!warn_if_gone(build.shims.directory))
+		warn_if_gone(build.hook);
 	return last_look_take(&look, WEXITSTATUS(status));
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/mapped_file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -17,8 +18,9 @@
 #define VALUE_SEPARATORS "=\";\n"
 
 enum {
-	/* As for a preset's out/build/NAME. */
+	/* As for a preset's out/build/NAME, and ../build/NAME. */
 	SEARCHED_LEVELS = 3,
+	LEVELS_BESIDE = 2,
 	MOST_DIRECTORIES = 20000,
 };
 
@@ -52,22 +54,6 @@ static char *with_real_paths(const struct build *build, const char *text)
 	return result;
 }
 
-static bool replace_file(const char *path, const char *text)
-{
-	AUTO_FREE char *fresh = text_format("%s.fpenv-%d", path, (int)getpid());
-	FILE *out = fopen(fresh, "wxe");
-	const bool is_written = out && fputs(text, out) >= 0;
-
-	if (out && fclose(out) == 0 && is_written && rename(fresh, path) == 0)
-		return true;
-
-	AUTO_FREE char *message =
-		text_format("cannot take the shims' paths out of %s: %s", path, strerror(errno));
-	program_say("warning", message);
-	unlink(fresh);
-	return false;
-}
-
 static bool names_shims(const char *text)
 {
 	return text && (strstr(text, "/" SHIMS_PREFIX) || strstr(text, "/" MIRROR_PREFIX));
@@ -78,16 +64,35 @@ static bool update_file(const struct build *build, const char *path)
 	AUTO_FREE char *text = mapped_file_read_text(path);
 	AUTO_FREE char *updated = names_shims(text) ? with_real_paths(build, text) : NULL;
 
-	return !updated || text_equal(text, updated) || replace_file(path, updated);
+	if (!updated || text_equal(text, updated) || file_replace(path, updated, strlen(updated)))
+		return true;
+
+	AUTO_FREE char *message =
+		text_format("cannot take the shims' paths out of %s: %s", path, strerror(errno));
+	program_say("warning", message);
+	return false;
 }
 
-/* Returns whether it is a build directory that named shims. */
-static bool update_directory(const struct build *build, const char *directory)
+/* `cache` is the text of a CMakeCache.txt. */
+static bool has_source_within(const char *cache, const char *directory)
+{
+	static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+	const char *line = strstr(cache, key);
+	const char *value = line ? line + strlen(key) : "";
+	AUTO_FREE char *source = text_copy_bytes(value, strcspn(value, "\n"));
+	AUTO_FREE char *resolved = path_resolve(source);
+
+	return line && path_is_within(resolved, directory);
+}
+
+/* Returns whether it is a build directory that named shims, and builds `project` if that is set. */
+static bool update_directory(const struct build *build, const char *directory, const char *project)
 {
 	AUTO_FREE char *cache = path_join(directory, "CMakeCache.txt");
 	AUTO_FREE char *text = mapped_file_read_text(cache);
 	AUTO_FREE char *records = path_join(directory, "CMakeFiles");
-	DIR *versions = names_shims(text) ? opendir(records) : NULL;
+	const bool is_due = names_shims(text) && (!project || has_source_within(text, project));
+	DIR *versions = is_due ? opendir(records) : NULL;
 	bool ok = true;
 
 	if (!versions)
@@ -110,17 +115,18 @@ static bool update_directory(const struct build *build, const char *directory)
 	return ok && update_file(build, cache);
 }
 
-void cmake_directories_search(const struct build *build, const char *top)
+static void search(const struct build *build, const char *top, const char *project)
 {
 	AUTO(strlist_clear) struct strlist queue = { 0 };
 	ARRAY_OF(unsigned) levels = { 0 };
 
 	strlist_add(&queue, top);
-	ARRAY_PUSH(&levels, SEARCHED_LEVELS);
+	ARRAY_PUSH(&levels, project ? LEVELS_BESIDE : SEARCHED_LEVELS);
 	for (size_t i = 0; i < queue.count && i < MOST_DIRECTORIES; i++) {
 		/* A build directory may hold those of other projects. */
-		const unsigned below =
-			update_directory(build, queue.items[i]) ? SEARCHED_LEVELS : levels.items[i];
+		const unsigned below = update_directory(build, queue.items[i], project)
+					       ? SEARCHED_LEVELS
+					       : levels.items[i];
 		DIR *stream = below ? opendir(queue.items[i]) : NULL;
 
 		for (const struct dirent *entry; stream && (entry = readdir(stream));) {
@@ -136,15 +142,23 @@ void cmake_directories_search(const struct build *build, const char *top)
 	free(levels.items);
 }
 
+void cmake_directories_search(const struct build *build)
+{
+	search(build, ".", NULL);
+	/* A preset or a script may build beside the source, among other projects' directories. */
+	if (access("CMakeLists.txt", F_OK) == 0)
+		search(build, "..", build->config.directory);
+}
+
 void cmake_directories_update(const struct build *build, bool searches)
 {
-	if (searches || update_directory(build, "."))
-		cmake_directories_search(build, ".");
+	if (searches || update_directory(build, ".", NULL))
+		cmake_directories_search(build);
 	for (char *const *word = build->words + 1; *word; word++) {
 		const char *attached = text_after(*word, "-B");
 		const char *directory = attached ? attached : *word;
 
-		if (update_directory(build, directory))
-			cmake_directories_search(build, directory);
+		if (update_directory(build, directory, NULL))
+			search(build, directory, NULL);
 	}
 }

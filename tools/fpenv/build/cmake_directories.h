@@ -7,8 +7,8 @@
 
 #include "build/build_environment.h"
 
-/* Does that in each build directory that is a few levels below `top`. */
-void cmake_directories_search(const struct build *build, const char *top);
+/* Does that in each build directory that is near the working directory. */
+void cmake_directories_search(const struct build *build);
 
 /* Does that in those which the command names, and with `searches` in all that are near. */
 void cmake_directories_update(const struct build *build, bool searches);

@@ -1,6 +1,5 @@
 #include "look/last_look.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +8,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "build/links.h"
 #include "cli/program.h"
 #include "look/unseen_file.h"
 #include "look/walk.h"
-#include "process/cache.h"
 #include "report/escape.h"
 
 /* The directory at which an fpenv above will look. */
@@ -36,36 +33,36 @@ static enum severity severity_of_unseen(const struct config *config)
 									      : severity;
 }
 
-static struct timespec parse_time(const char *text)
+/* What was excused, or only a warning, has to be looked at again when that changes. */
+static char *key_of_look(const struct config *config)
 {
-	char *rest;
-	const time_t seconds = (time_t)strtoll(text, &rest, 10);
+	AUTO(strlist_clear) struct strlist facts = { 0 };
 
-	return (struct timespec){ seconds, strtol(rest, NULL, 10) };
+	strlist_take(&facts, text_format("%d %d %s", severity_of_unseen(config),
+					 config_mode(config), config->directory));
+	for (size_t i = 0; i < config->exemptions.count; i++) {
+		for (size_t key = 0; key < EXEMPT_KEY_COUNT; key++) {
+			strlist_extend(&facts, &config->exemptions.items[i].patterns[key], 0);
+			strlist_add(&facts, "");
+		}
+	}
+	return strlist_join(&facts, "\n");
 }
 
 void last_look_prepare(struct last_look *look, const struct config *config)
 {
 	const char *here = config->directory;
 	const char *outer = text_of_variable(LOOK_VARIABLE);
-	const enum severity severity = severity_of_unseen(config);
-	AUTO_FREE char *cache = cache_directory();
 	AUTO_FREE char *home = path_resolve(text_of_variable("HOME"));
-	/* What was only a warning has to be looked at again once it is an error. */
-	AUTO_FREE char *key = text_format("%d %d %s", severity, config_mode(config), here);
+	AUTO_FREE char *key = key_of_look(config);
 
 	look->config = config;
-	look->is_wanted = severity != SEVERITY_IGNORE && !text_equal(here, "/") &&
+	look->is_wanted = severity_of_unseen(config) != SEVERITY_IGNORE && !text_equal(here, "/") &&
 			  !(outer[0] && path_is_within(here, outer));
-	look->stamp = cache ? text_format("%s/looked-%016" PRIx64, cache, text_hash(key)) : NULL;
-
-	AUTO_FREE char *stamp = look->stamp ? path_read_link(look->stamp) : NULL;
-	const struct timespec last = stamp ? parse_time(stamp) : (struct timespec){ 0 };
-	look->is_first = !stamp;
-	/* Files get their times from the coarse clock. What a home holds is no build's. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &look->since);
-	if (time_is_before(last, look->since) && !text_equal(here, home))
-		look->since = last;
+	seen_files_open(&look->seen, key);
+	/* Files get their times from the coarse clock. */
+	if (text_equal(here, home))
+		clock_gettime(CLOCK_REALTIME_COARSE, &look->since);
 	if (look->is_wanted)
 		setenv(LOOK_VARIABLE, here, 1);
 }
@@ -111,21 +108,36 @@ static void report(const struct strlist *lines, enum severity severity)
 	      stderr);
 }
 
+/* An error is not counted as seen, so that it is one again the next time. */
+static void look_at_file(struct last_look *look, const char *path, struct strlist *lines)
+{
+	struct stat status;
+
+	if (lstat(path, &status) != 0)
+		return;
+
+	char *line = unseen_file_describe(path, look->config);
+	if (line)
+		strlist_take(lines, line);
+	if (!line || severity_of_unseen(look->config) != SEVERITY_ERROR)
+		seen_files_add(&look->seen, path, &status);
+}
+
 /* Returns whether nothing is an error. */
-static bool look_at_files(const struct last_look *look)
+static bool look_at_files(struct last_look *look)
 {
 	const struct config *config = look->config;
 	const char *limit = config_text(config, SETTING_LOOK_LIMIT);
+	const struct walk_request request = { strtoul(limit, NULL, 10), look->since, &look->seen };
 	AUTO(strlist_clear) struct strlist paths = { 0 };
 	AUTO(strlist_clear) struct strlist lines = { 0 };
-	const bool is_whole = walk_for_programs(look->since, strtoul(limit, NULL, 10), &paths);
 
-	for (size_t i = 0; i < paths.count; i++) {
-		char *line = unseen_file_describe(paths.items[i], config);
+	/* The command may have made the directory anew. If there is no way to it, we stay. */
+	(void)!chdir(config->directory);
 
-		if (line)
-			strlist_take(&lines, line);
-	}
+	const bool is_whole = walk_for_programs(&request, &paths);
+	for (size_t i = 0; i < paths.count; i++)
+		look_at_file(look, paths.items[i], &lines);
 	if (lines.count)
 		report(&lines, severity_of_unseen(config));
 	if (!is_whole) {
@@ -139,23 +151,17 @@ static bool look_at_files(const struct last_look *look)
 	return lines.count == 0 || severity_of_unseen(config) != SEVERITY_ERROR;
 }
 
-int last_look_take(const struct last_look *look, int exit_code)
+int last_look_take(struct last_look *look, int exit_code)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
 	catch_crashes(exit_code);
-	/* The stamp stays, so that an error is one again the next time. */
-	if (look->is_wanted && !look_at_files(look))
-		return exit_code ? exit_code : EXIT_FAILURE;
 
-	AUTO_FREE char *stamp = text_format("%jd %ld", (intmax_t)now.tv_sec, now.tv_nsec);
-	if (look->stamp)
-		links_replace(look->stamp, stamp);
-	return exit_code;
+	const bool is_clean = !look->is_wanted || look_at_files(look);
+	if (look->is_wanted || look->seen.is_first)
+		seen_files_save(&look->seen);
+	return exit_code || is_clean ? exit_code : EXIT_FAILURE;
 }
 
 void last_look_clear(struct last_look *look)
 {
-	free(look->stamp);
+	seen_files_close(&look->seen);
 }

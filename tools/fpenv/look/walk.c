@@ -24,29 +24,34 @@ static const char *const *const skipped_directories =
 static const char *const *const library_names = TEXTS("*.so", "*.so.*", "*.node");
 
 struct walk {
-	struct timespec since;
-	size_t limit;
+	struct walk_request request;
 	atomic_size_t entries;
 
-	pthread_mutex_t lock; /* for the rest */
+	pthread_mutex_t lock; /* for the rest, and the files seen */
 	pthread_cond_t has_changed;
 	struct strlist pending; /* directories */
 	unsigned busy;          /* workers that may yet add to those */
 	struct strlist *found;
 };
 
-bool time_is_before(struct timespec a, struct timespec b)
+static bool time_is_before(struct timespec a, struct timespec b)
 {
 	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
 }
 
-static void add(struct walk *walk, struct strlist *list, const char *directory, const char *name)
+static void add(struct walk *walk, const char *directory, const char *name,
+		const struct stat *status)
 {
-	char *path = text_equal(directory, ".") ? text_copy(name) : path_join(directory, name);
+	AUTO_FREE char *path =
+		text_equal(directory, ".") ? text_copy(name) : path_join(directory, name);
 
 	pthread_mutex_lock(&walk->lock);
-	strlist_take(list, path);
-	pthread_cond_signal(&walk->has_changed);
+	if (S_ISDIR(status->st_mode)) {
+		strlist_add(&walk->pending, path);
+		pthread_cond_signal(&walk->has_changed);
+	} else if (!seen_files_keep(walk->request.seen, path, status)) {
+		strlist_add(walk->found, path);
+	}
 	pthread_mutex_unlock(&walk->lock);
 }
 
@@ -59,22 +64,22 @@ static void visit(struct walk *walk, const char *directory, int descriptor,
 	    fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
 		return;
 	if (S_ISDIR(status.st_mode) && !text_is_any(entry->d_name, skipped_directories))
-		add(walk, &walk->pending, directory, entry->d_name);
-	if (S_ISREG(status.st_mode) && !time_is_before(status.st_ctim, walk->since) &&
+		add(walk, directory, entry->d_name, &status);
+	if (S_ISREG(status.st_mode) && !time_is_before(status.st_ctim, walk->request.since) &&
 	    ((status.st_mode & S_IXUSR) || text_matches_any(entry->d_name, library_names)))
-		add(walk, walk->found, directory, entry->d_name);
+		add(walk, directory, entry->d_name, &status);
 }
 
 static void read_directory(struct walk *walk, const char *directory)
 {
-	DIR *stream = walk->entries <= walk->limit ? opendir(directory) : NULL;
+	DIR *stream = walk->entries <= walk->request.limit ? opendir(directory) : NULL;
 	size_t count = 0;
 
 	if (!stream)
 		return;
 	for (const struct dirent *entry; (entry = readdir(stream));) {
 		count += !text_is_any(entry->d_name, TEXTS(".", ".."));
-		if (walk->entries + count > walk->limit)
+		if (walk->entries + count > walk->request.limit)
 			break;
 		visit(walk, directory, dirfd(stream), entry);
 	}
@@ -112,10 +117,9 @@ static void work(void *walk, unsigned worker)
 		continue;
 }
 
-bool walk_for_programs(struct timespec since, size_t limit, struct strlist *paths)
+bool walk_for_programs(const struct walk_request *request, struct strlist *paths)
 {
-	struct walk walk = { .since = since,
-			     .limit = limit,
+	struct walk walk = { .request = *request,
 			     .lock = PTHREAD_MUTEX_INITIALIZER,
 			     .has_changed = PTHREAD_COND_INITIALIZER,
 			     .found = paths };
@@ -124,8 +128,8 @@ bool walk_for_programs(struct timespec since, size_t limit, struct strlist *path
 	while (walk.entries < ENTRIES_BEFORE_THREADS && read_next_directory(&walk))
 		continue;
 	if (walk.pending.count)
-		workers_run(workers_choose(limit, 0), work, &walk);
+		workers_run(workers_choose(request->limit, 0), work, &walk);
 	strlist_clear(&walk.pending);
 	strlist_sort(paths);
-	return walk.entries <= limit;
+	return walk.entries <= request->limit;
 }

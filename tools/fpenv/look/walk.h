@@ -1,14 +1,19 @@
-/* Finds the files below the working directory that may be new programs or libraries. */
+/* Finds the files below the working directory that may be programs or libraries. */
 #pragma once
 
 #include <time.h>
 
 #include "base/strlist.h"
+#include "look/seen_files.h"
+
+struct walk_request {
+	size_t limit;          /* of entries */
+	struct timespec since; /* it passes over files whose status is older */
+	struct seen_files *seen;
+};
 
 /*
- * Adds their relative paths in sorted order, if their status changed at or after `since`. Returns
- * false if it stopped because there are more than `limit` entries.
+ * Adds the relative paths of those that are not yet seen, in sorted order. Returns false if it
+ * stopped at the limit.
  */
-bool walk_for_programs(struct timespec since, size_t limit, struct strlist *paths);
-
-bool time_is_before(struct timespec a, struct timespec b);
+bool walk_for_programs(const struct walk_request *request, struct strlist *paths);
