@@ -25,13 +25,17 @@ def against_plain(title, rounds, plain, wrapped):
 
 
 def in_a_build(fpenv, title, rounds, count, *words):
-    """A shell starts the program many times, so that fpenv's own start does not count."""
-    loop = ["sh", "-c", f'for i in $(seq {count}); do "$@"; done', "sh", *words]
+    """A shell starts the program many times, so that fpenv's own start does not count.
+
+    It stays on one processor, since waking another one takes longer than the hook does.
+    """
+    loop = ["taskset", "-c", min(os.sched_getaffinity(0)),
+            "sh", "-c", f'for i in $(seq {count}); do "$@"; done', "sh", *words]
     Path("empty").mkdir(exist_ok=True)
     hooked = subprocess.check_output(["env", "-C", "empty", fpenv, "env", "-0"], text=True)
     variables = dict(entry.split("=", 1) for entry in hooked.split("\0") if entry)
-    title, ours, peer, kind = against_plain(title, rounds, Command(loop), Command(loop, variables))
-    return title, ours / count, peer / count, kind
+    bare, added = measure_added(rounds, Command(loop), Command(loop, variables))
+    return f"{title}, CPU", (bare.cpu + added.cpu) / count, bare.cpu / count, "times"
 
 
 def starts(fpenv):
