@@ -18,6 +18,7 @@
 
 /* Before glibc 2.34, a program has dlsym() only if it links libdl. Those releases have these. */
 #pragma weak dlsym
+#pragma weak dlvsym
 __attribute__((weak)) void *__libc_dlopen_mode(const char *name, int mode);
 __attribute__((weak)) void *__libc_dlsym(void *library, const char *name);
 
@@ -32,6 +33,7 @@ enum real_function {
 union function {
 	void *address;
 	__typeof__(dlsym) *find;
+	void *(*find_version)(void *library, const char *name, const char *version);
 	__typeof__(execve) *exec;
 	__typeof__(posix_spawn) *spawn;
 };
@@ -48,16 +50,40 @@ static union function real_functions[REAL_COUNT];
 static const char *remembered_state;
 static char state_copy[1024];
 
+static union function from_libdl(union function linked, const char *name)
+{
+	if (!linked.address && __libc_dlsym)
+		linked.address = __libc_dlsym(__libc_dlopen_mode("libdl.so.2", RTLD_LAZY), name);
+	return linked;
+}
+
+/* Before glibc 2.36, dlsym() finds x86-64's first posix_spawn(), which runs any file as a script.
+ */
+static void *current_spawn(void *found, const char *name)
+{
+#if defined(__x86_64__) && defined(__GLIBC__)
+	const union function finder =
+		from_libdl((union function){ .find_version = dlvsym }, "dlvsym");
+
+	if (finder.address && found == finder.find_version(RTLD_NEXT, name, "GLIBC_2.2.5"))
+		return finder.find_version(RTLD_NEXT, name, "GLIBC_2.15");
+#endif
+	(void)name;
+	return found;
+}
+
 static void find_real_functions(void)
 {
 	static const char names[REAL_COUNT][16] = { "execve", "execvpe", "posix_spawn",
 						    "posix_spawnp" };
-	union function finder = { .find = dlsym };
+	const union function finder = from_libdl((union function){ .find = dlsym }, "dlsym");
 
-	if (!finder.find)
-		finder.address = __libc_dlsym(__libc_dlopen_mode("libdl.so.2", RTLD_LAZY), "dlsym");
-	for (size_t i = 0; i < REAL_COUNT; i++)
-		real_functions[i].address = finder.find(RTLD_NEXT, names[i]);
+	for (size_t i = 0; i < REAL_COUNT; i++) {
+		void *found = finder.find(RTLD_NEXT, names[i]);
+
+		real_functions[i].address =
+			i >= REAL_SPAWN ? current_spawn(found, names[i]) : found;
+	}
 }
 
 /* Another library's constructor may start a program before ours has run. */
@@ -249,7 +275,7 @@ static void settle_in(void)
 
 __attribute__((constructor)) static void load(void)
 {
-	const bool has_c_library = &__environ != NULL;
+	const bool has_c_library = getauxval != NULL;
 
 	if (!has_c_library)
 		return;
