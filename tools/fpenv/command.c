@@ -91,6 +91,19 @@ static bool has_terminal(pid_t command)
 	return tcgetpgrp(terminal) == getpgid(command);
 }
 
+/* Returns whether the command has news. As a container's first process, we also reap orphans. */
+static bool reap(pid_t command, int *status)
+{
+	bool has_news = false;
+	int news;
+
+	for (pid_t child; (child = waitpid(-1, &news, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
+		has_news |= child == command;
+		*status = child == command ? news : *status;
+	}
+	return has_news;
+}
+
 /*
  * We stop with the command only if we were asked to, or if a shell has to take the terminal back.
  * Otherwise nobody would wake us.
@@ -98,23 +111,17 @@ static bool has_terminal(pid_t command)
 static int await(pid_t command, const sigset_t *signals)
 {
 	int asked_to_stop = 0;
-	bool is_stopped = false;
+	int status = 0;
 
 	for (;;) {
 		siginfo_t signal;
-		int status;
+		const bool has_news = reap(command, &status);
+		const bool is_stopped = WIFSTOPPED(status);
 
-		/* As a container's first process, we also inherit orphans. */
-		for (pid_t child;
-		     (child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
-			if (child == command && (WIFEXITED(status) || WIFSIGNALED(status)))
-				return status;
-			if (child == command)
-				is_stopped = WIFSTOPPED(status);
-			if (child == command && is_stopped && !asked_to_stop &&
-			    has_terminal(command))
-				asked_to_stop = SIGTSTP;
-		}
+		if (has_news && !is_stopped && !WIFCONTINUED(status))
+			return status;
+		if (has_news && is_stopped && !asked_to_stop && has_terminal(command))
+			asked_to_stop = SIGTSTP;
 		if (is_stopped && asked_to_stop) {
 			stop_with(asked_to_stop);
 			asked_to_stop = 0;

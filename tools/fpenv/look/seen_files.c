@@ -19,10 +19,11 @@ void seen_files_open(struct seen_files *seen, const char *key)
 
 static uint64_t hash_file(const char *path, const struct stat *status)
 {
-	const int64_t facts[] = { status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
-				  status->st_size };
+	const uint64_t changed =
+		(uint64_t)status->st_ctim.tv_sec << 30 | (uint64_t)status->st_ctim.tv_nsec;
 
-	return bytes_hash((struct bytes){ (const uint8_t *)facts, sizeof(facts) }, text_hash(path));
+	return bytes_hash((struct bytes){ (const uint8_t *)path, strlen(path) }, changed) +
+	       (uint64_t)status->st_size;
 }
 
 static int compare_hashes(const void *left, const void *right)
