@@ -6,14 +6,18 @@
 #include "lint/flag_names.h"
 #include "lint/readers.h"
 
-static const char *const *const passive_calls =
-	TEXTS("AC_MSG_*", "AC_ARG_VAR", "AC_DEFINE*", "A[CS]_HELP_STRING", "print", "warn*", "fail",
-	      "info", "debug", "*Error", "remove", "discard", "index", "count", "find",
-	      "startswith", "endswith");
-
-/* Their later arguments say what to do with the flag, or what takes its place. */
-static const char *const *const first_argument_calls =
-	TEXTS("*CHECK*FLAG", "has_*", "*supports*", "replace", "sub");
+/* How many of a call's first arguments give nothing to a compiler. */
+static const struct {
+	size_t count;
+	const char *const *names;
+} passive_calls[] = {
+	{ SIZE_MAX, TEXTS("AC_MSG_*", "AC_ARG_VAR", "AC_DEFINE*", "A[CS]_HELP_STRING", "print",
+			  "warn*", "fail", "info", "debug", "*Error", "remove", "discard", "index",
+			  "count", "find", "startswith", "endswith") },
+	/* Later arguments say what to do with the flag, or what takes its place. */
+	{ 1, TEXTS("*CHECK*FLAG", "AC_CACHE_CHECK", "has_*", "*supports*", "replace", "sub") },
+	{ 2, TEXTS("AC_ARG_ENABLE", "AC_ARG_WITH") },
+};
 
 /* A line that starts with one of these names says nothing to a compiler. */
 static const char *const *const passive_starts =
@@ -36,7 +40,9 @@ static void blank_comments(char *text)
 	char quote = '\0';
 
 	for (char *at = text; *at; at++) {
-		if (*at == '\n' || *at == quote)
+		if (quote && *at == '\\' && at[1] == quote)
+			at++;
+		else if (*at == '\n' || *at == quote)
 			quote = '\0';
 		else if (!quote && strchr("\"'", *at))
 			quote = *at;
@@ -65,16 +71,38 @@ static void blank_docstrings(char *text)
 	}
 }
 
-/* `at` is the opening bracket of a call. */
-static char *end_of_arguments(char *at, bool first_alone)
+/* Of the first `count`. `at` is the opening bracket of a call or a list. */
+static char *end_of_arguments(char *at, size_t count)
 {
 	for (size_t depth = 0; *at; at++) {
 		depth += *at == '(' || *at == '[';
 		depth -= *at == ')' || *at == ']';
-		if (depth == 0 || (first_alone && depth == 1 && *at == ','))
+		if (depth == 0 || (depth == 1 && *at == ',' && --count == 0))
 			break;
 	}
 	return at;
+}
+
+static size_t passive_arguments(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(passive_calls); i++) {
+		if (matches_in_any_case(name, passive_calls[i].names))
+			return passive_calls[i].count;
+	}
+	return 0;
+}
+
+/* As in `if flag in (...)` and `flag not in [...]`. Returns the bracket, or NULL. */
+static char *tested_list(char *at)
+{
+	if (text_starts_with(at, "if "))
+		at += strlen("if ") + strspn(at + strlen("if "), NAME_CHARACTERS);
+	else if (text_starts_with(at, "not "))
+		at += strlen("not");
+	else
+		return NULL;
+	return text_starts_with(at, " in (") || text_starts_with(at, " in [") ? at + strlen(" in ")
+									      : NULL;
 }
 
 /* gyp takes the list of 'cflags!' out of that of 'cflags'. */
@@ -98,14 +126,23 @@ static void blank_passive_parts(char *text)
 		if (name &&
 		    (text_equal(name, "dnl") || (starts_line && text_is_any(name, passive_starts))))
 			blank(at, end = end_of_line(at));
-		else if (name && *end == '(' && matches_in_any_case(name, passive_calls))
-			blank(at, end = end_of_arguments(end, false));
-		else if (name && *end == '(' && matches_in_any_case(name, first_argument_calls))
-			blank(at, end = end_of_arguments(end, true));
+		else if (name && *end == '(' && passive_arguments(name))
+			blank(at, end = end_of_arguments(end, passive_arguments(name)));
+		else if (tested_list(at))
+			blank(at, end = end_of_arguments(tested_list(at), SIZE_MAX));
 		else if (starts_exclusions(at))
-			blank(at, end = end_of_arguments(strchr(at, '['), false));
+			blank(at, end = end_of_arguments(strchr(at, '['), SIZE_MAX));
 		starts_line = (!length && *at == '\n') || (starts_line && !length);
 		at = end;
+	}
+}
+
+/* Each becomes a statement, since a flag in one branch does not undo that of another. */
+static void split_alternatives(char *text)
+{
+	for (const char *const *border = TEXTS(" else ", "],", "},"); *border; border++) {
+		for (char *at = text; (at = strstr(at, *border));)
+			*at = ';';
 	}
 }
 
@@ -157,6 +194,7 @@ void search_check(struct build_file *file)
 	blank_docstrings(text);
 	blank_comments(text);
 	blank_passive_parts(text);
+	split_alternatives(text);
 	/* As in Bazel's --per_file_copt=FILE@FLAG. */
 	for (char *at = text; (at = strchr(at, '@'));)
 		*at = ' ';
