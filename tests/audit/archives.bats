@@ -137,6 +137,30 @@ ROOT_STATUSES="usr/lib/bad.so=fail usr/lib/twin.so=fail usr/lib/good.so=pass"
 	same "$(statuses erofs good)" "erofs=unverified good=pass"
 }
 
+@test "an installer's payload and a disk's image are named as not read, and a plain script is not" {
+	place bad files/bad
+	place good root/good
+	script() { printf '#!/bin/sh\n' && seq 3000 | sed 's/^/# licence /' && echo exit; }
+	for packer in 'tar -c' 'tar -cz' 'tar -cj' 'bsdtar -c --format=zip'; do
+		{ script && $packer -f - files; } >"root/${packer// /}.run"
+	done
+	{ script && cat bad; } >root/program.sh
+	gzexe files/bad
+	mv files/bad root/gzexe
+	bsdtar -cf root/cd.iso --format=iso9660 files
+	PATH=$PATH:/sbin mke2fs -q -t ext4 -d files root/disk 1M
+	{ script && printf 'a\0b\n'; } >root/plain.sh
+	echo 'ISO 8859' >root/notes.iso
+	tar -czf root.tgz -C root .
+	for input in root root.tgz; do
+		same "$(report '[.files[] | select(.cause // "" | test("not opened")).member] | join(" ")' $input)" \
+			"bsdtar-c--format=zip.run cd.iso disk gzexe program.sh tar-c.run tar-cj.run tar-cz.run"
+	done
+	gzip <root/plain.sh >failed.tar.gz
+	run -2 fpcheck failed.tar.gz good
+	run -2 fpcheck - good <root/plain.sh
+}
+
 # Runs fpcheck in 200 MB. A sanitizer cannot start in that, so it refuses large allocations instead.
 in_little_memory() (
 	if grep -q __asan_init "$FPCC_BIN/fpcheck"; then ulimit -v $((2 ** 46)); else ulimit -v 200000; fi

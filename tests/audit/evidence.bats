@@ -66,6 +66,20 @@ subjects() {
 	same "$(subjects --exclude=bad good bad)" "good=$(sha256 <good)"
 }
 
+@test "an input in which nothing was verified is no subject, so that it cannot borrow a pass" {
+	{ cat bad && printf 'UPX!%032d' 0; } >packed
+	bsdtar -cf app.7z --format=7zip bad
+	make_tar sources.tar parse.c=parse.c
+	make_tar vendor.tar vendor/a.so=bad
+	same "$(subjects --exclude=vendor packed app.7z good sources.tar vendor.tar good 2>warnings)" "good=$(sha256 <good)"
+	same "$(grep -c 'is no subject of the attestation' warnings)" 4
+
+	gcc "${FRAMES[@]}" main.c parse.c -o app
+	objcopy --add-section pydata=bad app
+	run -2 --separate-stderr fpcheck --format=attestation --deps app
+	same "$output" ""
+}
+
 @test "an attestation is a Statement around the JSON report, the same on each run, and absent after an error" {
 	make_tar app.tar a=good b=bad c=good vendor/d=bad
 	run -1 fpcheck --format=attestation --exclude=vendor app.tar
@@ -100,9 +114,11 @@ subjects() {
 	done
 }
 
-@test "an index is a subject only if all its platforms were checked" {
+# make_index FILE: a layout with good for amd64, and that file for arm64.
+make_index() {
+	rm -rf layout
 	make_tar 1.tar app=good
-	make_tar 2.tar other=good
+	make_tar 2.tar "other=$1"
 	skopeo copy -q tarball:1.tar oci:layout:amd64
 	skopeo copy -q tarball:2.tar oci:layout:arm64
 	jq '.mediaType = "application/vnd.oci.image.index.v1+json" |
@@ -112,6 +128,14 @@ subjects() {
 	jq --arg digest "sha256:$(sha256 <index)" --argjson size "$(stat -c %s index)" \
 		'.manifests = [{mediaType, $digest, $size}]' index >layout/index.json
 	read -r first second < <(jq -r '[.manifests[].digest[7:]] | join(" ")' index)
+}
+
+@test "an index is a subject only if all its platforms were checked" {
+	make_index good
 	same "$(subjects layout)" "layout=$(skopeo inspect --raw oci:layout | sha256) layout[amd64]=$first layout[arm64]=$second"
 	same "$(subjects --platform=arm64 layout)" "layout[arm64]=$second"
+	cp bad foreign
+	printf '\25' | dd of=foreign bs=1 seek=18 conv=notrunc status=none
+	make_index foreign
+	same "$(subjects layout)" "layout[amd64]=$first"
 }

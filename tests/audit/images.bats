@@ -95,6 +95,7 @@ two_platforms() {
 	same "$(report '[.files[] | .path, .status] | join(" ")' image)" "image[arm/v7](app) fail image[app:1](app) pass"
 	run -0 fpcheck --platform=linux/amd64 image
 	same "${lines[-1]}" "Left out: 0 by name, 0 from packages, 1 platform"
+	same "$(statuses --platform=linux/amd64/v1 image)" app=pass
 	same "$(report '[.files[].status, .left_out.platforms] | join(" ")' --platform=amd64 --platform=arm image)" "fail pass "
 	fpcheck --write-baseline=known.json image
 	run -2 fpcheck --platform=amd64 --baseline=known.json --prune-baseline image
@@ -144,6 +145,10 @@ two_platforms() {
 	rm "image/blobs/sha256/$(sha256sum <parse.c | cut -c -64)"
 	run -2 fpcheck image
 	[[ $output == *"layer blobs/sha256/"*": it is missing"* ]]
+	make_image bare 1.tar
+	rm "bare/blobs/sha256/$(printf %064d 1)"
+	run -2 fpcheck bare
+	[[ $output == *"configuration blobs/sha256/"*": it is missing"* ]]
 	echo '{' >image/index.json
 	run -2 fpcheck image
 	[[ $output == *"index index.json: "* ]]

@@ -100,6 +100,7 @@ void audit_clear(struct audit *audit)
 	free(audit->trees.items);
 	free(audit->contents.items);
 	strlist_clear(&audit->only_names);
+	free(audit->subject_parts.items);
 	subjects_clear(&audit->subjects);
 	strlist_clear(&audit->filter.matched);
 }

@@ -32,6 +32,12 @@ struct row {
 	size_t loaded_by;   /* how many of the other rows load it */
 };
 
+/* Rows that a subject of the attestation stands for. An index has such a part for each image. */
+struct subject_part {
+	size_t subject;
+	size_t first_row, end_row;
+};
+
 /* Starts zeroed, but for the first four. */
 struct audit {
 	const struct checker *checker;
@@ -45,6 +51,7 @@ struct audit {
 	struct tree *host;
 	struct tree *root; /* the host, without a `root_path` */
 	struct subjects subjects;
+	ARRAY_OF(struct subject_part) subject_parts;
 	bool has_named_input; /* the current one, by its images' manifests */
 	size_t entries_applied;
 	size_t library_probes;

@@ -13,6 +13,9 @@
 #define MOST_DATABASES GIB
 #define LARGEST_PACKAGE_HEADER (256 * MIB)
 
+/* An installer's script may hold a licence, but is far shorter than this. */
+#define LONGEST_SCRIPT MIB
+
 /* Only padding follows an archive. Whatever goes on for longer is something else. */
 #define LONGEST_PADDING (16 * MIB)
 

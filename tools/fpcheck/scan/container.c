@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "scan/bounds.h"
 
+#define MISSING "it is missing"
+
 struct search {
 	struct containers *found;
 	struct tree *tree;
@@ -32,8 +34,7 @@ static void add_error(const struct search *search, const char *what, const char 
 		      const char *cause)
 {
 	const bool is_there = tree_find(search->tree, search->directory, path) != NULL;
-	AUTO_FREE char *error =
-		text_format("%s %s: %s", what, path, is_there ? cause : "it is missing");
+	AUTO_FREE char *error = text_format("%s %s: %s", what, path, is_there ? cause : MISSING);
 
 	/* Images share their layers. */
 	if (!map_get(search->known_errors, error))
@@ -66,6 +67,14 @@ static char *platform_of(const json_t *object)
 	return variant ? text_format("%s/%s", architecture, variant) : text_copy(architecture);
 }
 
+/* Images often leave out their architecture's first variant. */
+static const char *with_variant(const char *platform)
+{
+	if (text_equal(platform, "arm64"))
+		return "arm64/v8";
+	return text_equal(platform, "amd64") ? "amd64/v1" : platform;
+}
+
 /* BuildKit files its attestations under the platform "unknown". */
 static bool is_wanted(const struct search *search, const char *platform)
 {
@@ -76,7 +85,7 @@ static bool is_wanted(const struct search *search, const char *platform)
 	for (size_t i = 0; i < wanted->count; i++) {
 		const char *bare = text_after(wanted->items[i], "linux/");
 
-		if (path_is_within(platform, bare ? bare : wanted->items[i]))
+		if (path_is_within(with_variant(platform), bare ? bare : wanted->items[i]))
 			return true;
 	}
 	return false;
@@ -114,8 +123,8 @@ static bool is_same_image(const struct container *a, const struct container *b)
 					       a->layers.count * sizeof(*a->layers.items)) == 0);
 }
 
-/* Takes it over. Docker lists an image in both of its forms. */
-static void add_image(const struct search *search, struct container *image)
+/* Takes it over, and returns its number. Docker lists an image in both of its forms. */
+static size_t add_image(const struct search *search, struct container *image)
 {
 	struct containers *found = search->found;
 
@@ -123,11 +132,12 @@ static void add_image(const struct search *search, struct container *image)
 		if (image->has_manifest && !found->images.items[i].has_manifest &&
 		    is_same_image(image, &found->images.items[i])) {
 			found->images.items[i].has_manifest = true;
-			return;
+			return i;
 		}
 	}
 	ARRAY_PUSH(&found->images, *image);
 	*image = (struct container){ 0 };
+	return found->images.count - 1;
 }
 
 /* With a NULL `image`, the layer is only kept from being checked as a plain archive. */
@@ -235,16 +245,19 @@ static char *oci_label(const struct search *search, const json_t *descriptor)
 	return label ? label : blob_path(search, descriptor);
 }
 
+/* It takes over the label of `blob`, and fills in its content and digest. */
 static void add_blob(const struct search *search, const json_t *descriptor, const char *path,
-		     const char *label, bool is_index)
+		     struct blob blob)
 {
 	const char *digest = string_in(descriptor, "digest");
-	struct content *content = content_at(search, path);
 
-	if (content)
-		ARRAY_PUSH(&search->found->blobs,
-			   (struct blob){ content, digest ? text_copy(digest) : NULL,
-					  label ? text_copy(label) : NULL, is_index });
+	blob.content = content_at(search, path);
+	if (!blob.content) {
+		free(blob.label);
+		return;
+	}
+	blob.digest = digest ? text_copy(digest) : NULL;
+	ARRAY_PUSH(&search->found->blobs, blob);
 }
 
 /* Signatures, attestations and bills of materials are stored as layers too, and hold no code. */
@@ -274,7 +287,7 @@ static bool read_oci_layer(const struct search *search, struct container *image,
 	}
 	add_layer(search, image, path);
 	if (image)
-		add_blob(search, layer, path, NULL, false);
+		add_blob(search, layer, path, (struct blob){ 0 });
 	return true;
 }
 
@@ -297,10 +310,17 @@ static void read_oci_image(const struct search *search, const json_t *descriptor
 	search->found->unwanted += has_files && !is_taken;
 	if (!is_taken)
 		return;
-	add_blob(search, descriptor, path, has_files ? image.label : NULL, false);
-	add_blob(search, configuration, configuration_path, NULL, false);
-	if (has_files)
-		add_image(search, &image);
+
+	struct blob blob = { 0 };
+	if (has_files) {
+		if (string_in(configuration, "digest") &&
+		    !tree_find(search->tree, search->directory, configuration_path))
+			add_error(search, "configuration", configuration_path, MISSING);
+		blob.label = text_copy(image.label);
+		blob.image = add_image(search, &image);
+	}
+	add_blob(search, descriptor, path, blob);
+	add_blob(search, configuration, configuration_path, (struct blob){ 0 });
 }
 
 /* Docker keeps the manifests of some platforms whose layers it never fetched. */
@@ -337,8 +357,10 @@ static void read_manifest(const struct search *search, const json_t *descriptor,
 	if (json_is_array(json_object_get(manifest, "layers")))
 		read_oci_image(search, descriptor, path, manifest, is_taken);
 	else if (json_array_extend(pending, json_object_get(manifest, "manifests")) == 0)
-		add_blob(search, descriptor, path, tag_of(descriptor) ? tag_of(descriptor) : "",
-			 true);
+		add_blob(search, descriptor, path,
+			 (struct blob){
+				 .label = text_copy(tag_of(descriptor) ? tag_of(descriptor) : ""),
+				 .is_index = true });
 	else if (manifest)
 		add_error(search, "manifest", path, "it lists no manifests or layers");
 }

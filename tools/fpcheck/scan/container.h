@@ -8,6 +8,7 @@ struct container {
 	char *library_path;                  /* LD_LIBRARY_PATH in its configuration, or NULL */
 	const struct content *configuration; /* or NULL */
 	ARRAY_OF(struct content *) layers;   /* lowest first; borrowed */
+	size_t first_row, end_row;           /* of its files, once the audit has them */
 	bool has_manifest;                   /* which Docker's older form lacks */
 };
 
@@ -16,6 +17,7 @@ struct blob {
 	struct content *content; /* borrowed */
 	char *digest;            /* as in "sha256:12ab"; NULL for the top one of the dir: form */
 	char *label;             /* only if it is the manifest of an image, or an index */
+	size_t image;            /* the number of the image whose manifest it is */
 	bool is_index;
 };
 

@@ -17,6 +17,10 @@
 		.kind = KIND_COMPRESSED, .name = #format,                                          \
 		.filter = archive_read_support_filter_##format                                     \
 	}
+#define UNSUPPORTED(format)                                                                        \
+	{                                                                                          \
+		.kind = KIND_UNSUPPORTED, .name = (format)                                         \
+	}
 
 enum {
 	SHORTEST_DIGEST = 64,
@@ -50,12 +54,17 @@ static const struct {
 	{ 0, MAGIC("\x04\x22\x4d\x18"), COMPRESSED(lz4) },
 	{ 0, MAGIC("LZIP\1"), COMPRESSED(lzip) },
 	{ 0, MAGIC("\x1f\x9d\x90"), COMPRESSED(compress) },
-	{ 0, MAGIC("7z\xbc\xaf\x27\x1c"), { .kind = KIND_UNSUPPORTED, .name = "7z" } },
-	{ 0, MAGIC("Rar!\x1a\7"), { .kind = KIND_UNSUPPORTED, .name = "RAR" } },
-	{ 0, MAGIC("hsqs"), { .kind = KIND_UNSUPPORTED, .name = "SquashFS" } },
-	{ 1024, MAGIC("\xe2\xe1\xf5\xe0"), { .kind = KIND_UNSUPPORTED, .name = "EROFS" } },
-	{ 0, MAGIC("xar!\0"), { .kind = KIND_UNSUPPORTED, .name = "xar" } },
-	{ 0, MAGIC("QFI\xfb"), { .kind = KIND_UNSUPPORTED, .name = "qcow" } },
+	{ 0, MAGIC("7z\xbc\xaf\x27\x1c"), UNSUPPORTED("7z") },
+	{ 0, MAGIC("Rar!\x1a\7"), UNSUPPORTED("RAR") },
+	{ 0, MAGIC("hsqs"), UNSUPPORTED("SquashFS") },
+	{ 1024, MAGIC("\xe2\xe1\xf5\xe0"), UNSUPPORTED("EROFS") },
+	{ 0, MAGIC("xar!\0"), UNSUPPORTED("xar") },
+	{ 0, MAGIC("QFI\xfb"), UNSUPPORTED("qcow") },
+	{ 0, MAGIC("KDMV"), UNSUPPORTED("VMDK") },
+	{ 0, MAGIC("XFSB\0"), UNSUPPORTED("XFS") },
+	{ 1080, MAGIC("\x53\xef\1\0"), UNSUPPORTED("ext4") }, /* and its state, which is clean */
+	{ 512, MAGIC("EFI PART\0"), UNSUPPORTED("disk image") },
+	{ 16, MAGIC("{\"files\":{"), UNSUPPORTED("asar") },
 	{ 0, MAGIC("Directory Transport Version"), { .kind = KIND_TEXT } },
 };
 
@@ -124,7 +133,15 @@ static enum file_kind guess_kind(struct bytes head, const char *name)
 		return KIND_ZIP;
 	if (is_named_as_archive(name))
 		return KIND_ARCHIVE;
+	if (bytes_start_with(head, "#!"))
+		return KIND_SCRIPT;
 	return is_blank(head) ? KIND_POSSIBLE_ARCHIVE : KIND_OTHER;
+}
+
+/* Its magic lies too far in, after a boot sector or zeros. */
+static bool is_iso(struct bytes head, const char *name)
+{
+	return text_ends_with(name, ".iso") && memchr(head.data, '\0', head.size);
 }
 
 static struct file_format find_format(struct bytes head, const char *name)
@@ -135,6 +152,8 @@ static struct file_format find_format(struct bytes head, const char *name)
 		if (bytes_equal(bytes_slice(head, magics[i].offset, magic.size), magic))
 			return magics[i].format;
 	}
+	if (is_iso(head, name))
+		return (struct file_format)UNSUPPORTED("ISO 9660");
 	return is_lzma(head) ? (struct file_format)COMPRESSED(lzma)
 			     : (struct file_format){ .kind = guess_kind(head, name) };
 }
@@ -151,6 +170,22 @@ struct file_format sniff(struct bytes head, const char *path)
 bool sniff_is_deb(struct bytes head)
 {
 	return bytes_start_with(head, DEB_MAGIC);
+}
+
+/* A payload starts a line, and has a NUL, which text has not. */
+bool sniff_has_payload(struct bytes script)
+{
+	const uint8_t *nul = memchr(script.data, '\0', script.size);
+
+	for (const uint8_t *at = script.data; nul && (at = memchr(at, '\n', (size_t)(nul - at)));) {
+		const struct bytes rest = bytes_from(script, (size_t)(++at - script.data));
+		const enum file_kind kind = find_format(rest, "").kind;
+
+		if (kind == KIND_BINARY ||
+		    (kind_holds_files(kind) && kind != KIND_POSSIBLE_ARCHIVE))
+			return true;
+	}
+	return false;
 }
 
 bool sniff_is_collection(const char *path)

@@ -13,6 +13,7 @@ enum file_kind {
 	KIND_OTHER,
 	KIND_BINARY,           /* an ELF file or a static archive */
 	KIND_TEXT,             /* a manifest, or a file of the dynamic loader */
+	KIND_SCRIPT,           /* which may carry an archive or a program after its text */
 	KIND_UNSUPPORTED,      /* it may hold code, in a format that is not read */
 	KIND_ARCHIVE,          /* a tar file or a .deb, so that failing to read it is an error */
 	KIND_POSSIBLE_ARCHIVE, /* its first bytes may be a coincidence */
@@ -32,6 +33,9 @@ struct file_format {
 
 struct file_format sniff(struct bytes head, const char *path);
 bool sniff_is_deb(struct bytes head);
+
+/* Whether a binary or an archive follows a script's text, as in a self-extracting installer. */
+bool sniff_has_payload(struct bytes script);
 
 /* These kinds come last. */
 static inline bool kind_holds_files(enum file_kind kind)

@@ -100,10 +100,8 @@ static void add_images(struct audit *audit, struct place place, struct tree *tre
 	add_errors(audit, within, &found.errors);
 	for (size_t i = 0; i < found.unsaved.count; i++)
 		add_unsaved(audit, within, found.unsaved.items[i]);
-	if (audit->names_subjects && place.is_input && !inside[1])
-		audit->has_named_input = subjects_add_images(audit, path, &found);
 	for (size_t i = 0; i < found.images.count; i++) {
-		const struct container *image = &found.images.items[i];
+		struct container *image = &found.images.items[i];
 		struct tree *merged = audit_add_tree(audit, NULL);
 		AUTO_FREE char *labelled = text_format("%s[%s]", path, image->label);
 
@@ -111,8 +109,12 @@ static void add_images(struct audit *audit, struct place place, struct tree *tre
 		merged->library_path = image->library_path ? text_copy(image->library_path) : NULL;
 		for (size_t j = 0; j < image->layers.count; j++)
 			apply(audit, within, merged, image->layers.items[j], true);
+		image->first_row = audit->rows.count;
 		add_files(audit, within, merged);
+		image->end_row = audit->rows.count;
 	}
+	if (audit->names_subjects && place.is_input && !inside[1])
+		audit->has_named_input = subjects_add_images(audit, path, &found);
 }
 
 static void add_files(struct audit *audit, struct place place, struct tree *tree)
@@ -224,6 +226,7 @@ static void add_argument(struct audit *audit, const char *path, struct content *
 			       .is_input = true,
 			       .is_on_disk = true,
 			       .is_directory = content->is_directory };
+	const size_t first_row = audit->rows.count;
 
 	/* A mistyped argument is an error even if a glob matches it. */
 	if (content_is_binary(content) || (content->has_entries && !content->is_directory))
@@ -237,7 +240,7 @@ static void add_argument(struct audit *audit, const char *path, struct content *
 	/* What was left out whole is not vouched for. */
 	if (audit->names_subjects && !audit->has_named_input &&
 	    (place.choice == CHOICE_TAKEN || (place.choice == CHOICE_OPEN && content->has_entries)))
-		subjects_add_input(audit, path, content);
+		subjects_add_input(audit, path, content, first_row);
 }
 
 static void take_debug_names(const struct audit *audit, const struct row *row)
@@ -312,6 +315,8 @@ void survey_run(struct audit *audit, char *const *paths, size_t count)
 	for (size_t i = 0; i < count; i++)
 		add_argument(audit, paths[i], audit->contents.items[i]);
 	check_rows(audit);
+	if (audit->names_subjects)
+		subjects_settle(audit, paths[0]);
 
 	const size_t first_library = audit->rows.count;
 	if (audit->checker->follows_libraries)

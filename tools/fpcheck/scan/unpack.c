@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -305,6 +306,15 @@ static void read_binary(struct reading *reading, struct stream *stream)
 		binary->data = read_whole(reading->unpacking, stream, &binary->size);
 }
 
+static void read_script(struct content *content, struct stream *stream)
+{
+	const size_t most = stream->size ? MIN(stream->size, LONGEST_SCRIPT) : LONGEST_SCRIPT;
+	AUTO_FREE uint8_t *start = memory_resize(NULL, most, 1);
+
+	if (sniff_has_payload((struct bytes){ start, stream_read_up_to(stream, start, most) }))
+		content_mark_unsupported(content, "self-extracting");
+}
+
 static void read_content(struct reading *reading, struct stream *stream)
 {
 	const struct file_format format = reading->file.format;
@@ -316,6 +326,8 @@ static void read_content(struct reading *reading, struct stream *stream)
 		read_binary(reading, stream);
 	else if (format.kind == KIND_UNSUPPORTED)
 		content_mark_unsupported(content, format.name);
+	else if (format.kind == KIND_SCRIPT && !reading->file.must_be_known)
+		read_script(content, stream);
 	else if (format.kind != KIND_TEXT)
 		read_nested(reading, stream);
 	else if (stream->size && stream->size <= LARGEST_TEXT)
