@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # fpcheck run on JIT code. Each program spends a fixed CPU time.
-# shellcheck source=tests/audit/common.bash
-source "$BATS_TEST_DIRNAME/common.bash"
+# shellcheck source=tests/audit/sampling.bash
+source "$BATS_TEST_DIRNAME/sampling.bash"
 
 teardown() {
-	[[ -z ${spinner-} ]] || kill -KILL "$spinner"
+	stop_started
 	[[ ! -f pids ]] || xargs -I PID rm -f /tmp/perf-PID.map <pids
 }
 
@@ -39,31 +39,25 @@ notes() {
 	same "$(notes)" jvm-without-frame-pointers
 }
 
+has_compiled_branch() {
+	jcmd -J-XX:TieredStopAtLevel=1 "$1" Compiler.perfmap && grep -q Spin.branch "/tmp/perf-$1.map"
+}
+
 @test "--pid says what a running JVM lacks, wherever its options come from" {
 	need_sampling
 	javac -J-XX:TieredStopAtLevel=1 -d . "$programs/Spin.java"
 	echo '"-XX:+PreserveFramePointer"' >options
 	for case in '-XX:-PreserveFramePointer|1' '-Xss1m|0'; do
-		# A new one, since the JVM that was just killed may not have closed the last yet.
-		rm -f started && mkfifo started
-		java @options "${case%|*}" Spin 100000 >started 3>&- &
-		spinner=$!
-		echo $spinner >>pids
-		read -r <started
-		# On a busy machine, it may get little of a short time.
-		for seconds in 0.2 2 20; do
-			run fpcheck run --frequency=999 --pid=$spinner --duration=$seconds
-			[[ $output != *"'jcmd $spinner Compiler.perfmap'"* ]] || break
-		done
-		[[ $output == *"'jcmd $spinner Compiler.perfmap'"* ]]
-		same "$(grep -c "$spinner is a JVM without -XX:+PreserveFramePointer" <<<"$output")" "${case#*|}"
-		[[ ${case#*|} == 0 ]] || kill -KILL $spinner
+		start java @options "${case%|*}" -Xbatch -XX:TieredStopAtLevel=1 Spin 100000 >"started${case#*|}"
+		echo "$pid" >>pids
+		await test -s "started${case#*|}"
+		sample_running "$pid" --output=report
+		grep -F "'jcmd $pid Compiler.perfmap'" report
+		same "$(grep -c "$pid is a JVM without -XX:+PreserveFramePointer" report)" "${case#*|}"
+		[[ ${case#*|} == 0 ]] || kill -KILL "$pid"
 	done
-	jcmd -J-XX:TieredStopAtLevel=1 "$spinner" Compiler.perfmap
-	for seconds in 0.2 2 20; do
-		run fpcheck run --frequency=999 --pid="$spinner" --duration=$seconds --folded=stacks
-		! grep -qs Spin.branch stacks || break
-	done
+	await has_compiled_branch "$pid"
+	sample_running "$pid" --folded=stacks
 	grep -q 'JavaMain;.*;long Spin.branch' stacks
 }
 
@@ -73,6 +67,24 @@ notes() {
 	[ "$(percent 'main [^;]*spin.js[^;]*;[^;]*branch ' 'branch ')" -ge 80 ]
 	[ "$(percent incomplete 'branch ')" -le 10 ]
 	same "$(notes)" ''
+}
+
+@test "a stack is mended from a frameless addon into the JavaScript that called it" {
+	need_sampling
+	write_burner
+	cat >addon.c <<-'END'
+		#include "burn.h"
+		int napi_create_function(void *, const char *, long, void *, void *, void **);
+		static void *hot(void) { __asm__ volatile("xor %%ebp, %%ebp" ::: "rbp"); burn(); return 0; }
+		void *napi_register_module_v1(void *environment, void *function) {
+			napi_create_function(environment, "hot", 3, hot, 0, &function);
+			return function;
+		}
+	END
+	gcc -O2 -fomit-frame-pointer -shared -fPIC addon.c -o addon.node
+	echo 'const hot = require("./addon.node"); function login() { hot() }; login()' >use.js
+	sample fpenv --runtime node use.js
+	grep -q 'login.*;hot;burn' stacks
 }
 
 @test "in a perf map the last line for an address counts, and damage is passed over" {

@@ -1,15 +1,7 @@
 #!/usr/bin/env bats
 # fpcheck run, on programs that spend a fixed CPU time.
-# shellcheck source=tests/audit/common.bash
-source "$BATS_TEST_DIRNAME/common.bash"
-
-teardown() {
-	[[ -z ${spinner-} ]] || kill "$spinner"
-}
-
-sample() {
-	fpcheck run --frequency=999 "$@"
-}
+# shellcheck source=tests/audit/sampling.bash
+source "$BATS_TEST_DIRNAME/sampling.bash"
 
 @test "stacks with frames are complete in main, threads and children, stripped too" {
 	need_sampling
@@ -21,7 +13,7 @@ sample() {
 	run -0 sample --min-complete=80 --folded=stacks sh -c './spin main; true'
 	[[ ${lines[0]} == *" stacks reach main or their thread's entry ("*", 999 Hz)" ]]
 	grep -qE '^spin;.*main;descend;spin;work [0-9]+$' stacks
-	[[ ${lines[0]} == *" of $(awk '{ total += $NF } END { print total }' stacks) stacks"* ]]
+	[[ ${lines[0]} == *" of $(total stacks) stacks"* ]]
 }
 
 @test "broken stacks are blamed on their file and function, and fail the threshold" {
@@ -71,21 +63,26 @@ sample() {
 	fi
 }
 
+# for_an_hour SCRIPT: with `echo >>hours`, the script lets an hour pass on fpcheck's clock.
+for_an_hour() {
+	rm -f hours
+	LD_PRELOAD=$PWD/skip_hours.so sample --duration=3000 sh -c "./spin main; $1"
+}
+
+# shellcheck disable=SC2016 # the inner shell expands them
 @test "--duration ends a command and what it started, and that is no failure" {
 	need_sampling
 	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
-	# shellcheck disable=SC2016 # the inner shell expands it
-	run -0 sample --duration=1 sh -c './spin forever & trap "wait $!; echo \$? >ended; exit 3" TERM; wait'
+	gcc -shared -fPIC "$programs/skip_hours.c" -o skip_hours.so
+	run -0 for_an_hour 'sleep 1000 & trap "wait $!; echo \$? >ended; exit 3" TERM; echo >>hours; wait'
 	same "$(cat ended)" 143
-	run -0 sample --duration=1 ./spin forever
-	# shellcheck disable=SC2016 # the inner shell expands it
-	run -0 sample --duration=1 sh -c './spin forever & echo $! >server'
+	run -0 for_an_hour 'echo >>hours; exec ./spin forever'
+	run -0 for_an_hour './spin forever & echo $! >server; echo >>hours'
 	[[ ! -e /proc/$(cat server) ]]
-	run -0 sample --duration=1 sh -c 'trap "" TERM; ./spin main; sleep 1000'
+	run -0 for_an_hour 'trap "" TERM; while sleep 0.1; do echo >>hours; done'
 	[[ $output == *"went on after SIGTERM, and was killed" ]]
-	run -2 sample --duration=100 sh -c './spin main; exit 3'
-	# shellcheck disable=SC2016 # the inner shell expands it
-	run -2 sample --duration=1 sh -c 'trap "kill -SEGV $$" TERM; ./spin forever & wait'
+	run -2 for_an_hour 'exit 3'
+	run -2 for_an_hour 'trap "kill -SEGV $$" TERM; sleep 1000 & echo >>hours; wait'
 }
 
 # library NAME: libNAME.so, whose function NAME has the same address in each.
@@ -109,15 +106,20 @@ library() {
 	done
 }
 
+# Once fpcheck has mapped a program to name its samples, it has also seen all that came before.
+# shellcheck disable=SC2016 # the inner shell expands it
+UNTIL_SEEN='./spin main; until grep -qs "$PWD/spin" /proc/*/maps; do sleep 0.01; done'
+
 @test "a library that is overwritten between two runs has its own names, though its time is the same" {
 	need_sampling
 	library first
 	library other
 	touch -r libfirst.so libother.so
 	cp -p libfirst.so plugin.so
+	gcc "$programs/spin.c" -o spin
 	gcc "$programs/use_library.c" -o user
-	sample --folded=stacks sh -c './user ./plugin.so true; sleep 2; cp -p libother.so plugin.so
-		sleep 0.1; ./user ./plugin.so true'
+	sample --folded=stacks sh -c './user ./plugin.so true; '"$UNTIL_SEEN"'
+		cp -p libother.so plugin.so; sleep 0.1; ./user ./plugin.so true'
 	grep -qw first stacks
 	grep -qw other stacks
 }
@@ -126,7 +128,8 @@ library() {
 	need_sampling
 	library first
 	gcc "$programs/use_library.c" -o user
-	sample --folded=stacks ./user ./libfirst.so 'sleep 2; ln libfirst.so backup'
+	gcc "$programs/spin.c" -o spin
+	sample --folded=stacks ./user ./libfirst.so "$UNTIL_SEEN; ln libfirst.so backup"
 	grep -qw first stacks
 }
 
@@ -230,18 +233,108 @@ library() {
 @test "--pid samples the threads that are already running, and leaves them running" {
 	need_sampling
 	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
-	mkfifo started
-	./spin forever >started 3>&- &
-	spinner=$!
-	cat started
+	start ./spin forever
+	await has_ticks "$pid" 2
 	rm spin
-	# On a busy machine, it may get little of a short time.
-	for seconds in 0.3 2 20; do
-		run sample --pid=$spinner --duration=$seconds --format=json --output=report.json
-		((status == 0)) && jq -e '.samples >= 20' report.json && break
-	done
+	sample_running "$pid" --format=json --output=report.json
 	jq -e '.samples >= 20 and .complete >= 0.8 * .samples' report.json
-	kill -0 $spinner
+	kill -0 "$pid"
+}
+
+@test "threads keep their names, and the kernel its functions, where an output asks for them" {
+	need_sampling
+	write_burner
+	cat >named.c <<-'END'
+		#include "burn.h"
+		#include <pthread.h>
+		#include <sys/prctl.h>
+		void *work(void *name) { prctl(PR_SET_NAME, name); burn(); return 0; }
+		int main(void) { pthread_t id; pthread_create(&id, 0, work, "helper"); return pthread_join(id, 0); }
+	END
+	gcc "${FRAMES[@]}" named.c -o named
+	sample --threads --folded=stacks ./named
+	grep -q '^named;helper;.*work;burn' stacks
+	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
+	sample --kernel-frames --folded=stacks --format=json --output=report.json ./spin kernel
+	jq -e .user_only report.json || grep -q '^0* ' /proc/kallsyms ||
+		grep -qE ';main;read_zeros;[_a-z]*read;\[kernel\];.*;vfs_read' stacks
+}
+
+@test "code that the program has copied to anonymous pages keeps its names" {
+	need_sampling
+	write_burner
+	cat >move.c <<-'END'
+		#include <stdlib.h>
+		#include <string.h>
+		#include <sys/mman.h>
+		void move(long from, long to) {
+			char *start = (char *)(from & -4096);
+			size_t size = ((to + 4095) & -4096) - (long)start;
+			char *copy = memcpy(malloc(size), start, size);
+			mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+			mprotect(memcpy(start, copy, size), size, PROT_READ | PROT_EXEC);
+		}
+	END
+	echo '#include "burn.h"
+		extern char etext[]; void move(void *, void *);
+		int main(void) { move(main, etext); burn(); return 0; }' >moved.c
+	gcc "${FRAMES[@]}" -shared -fPIC move.c -o move.so
+	gcc "${FRAMES[@]}" moved.c ./move.so -o moved
+	sample --folded=stacks ./moved
+	grep -q 'main;burn' stacks
+	gcc "${FRAMES[@]}" -DFOREVER moved.c ./move.so -o moved
+	start ./moved
+	await has_ticks "$pid" 2
+	sample_running "$pid" --folded=stacks
+	grep -q 'main;burn' stacks
+}
+
+@test "--pid samples a process whose first thread has ended" {
+	need_sampling
+	write_burner
+	echo '#include "burn.h"
+		#include <pthread.h>
+		void *work(void *none) { burn(); return none; }
+		int main(void) { pthread_t id; pthread_create(&id, 0, work, 0); pthread_exit(0); }' >orphan.c
+	gcc "${FRAMES[@]}" -DFOREVER orphan.c -o orphan
+	start ./orphan
+	await grep -q '^State:.Z' "/proc/$pid/status"
+	sample_running "$pid" --min-complete=80
+}
+
+@test "records that are lost just before the program ends are counted" {
+	need_sampling
+	gcc "${FRAMES[@]}" "$programs/spin.c" -o spin
+	# shellcheck disable=SC2016 # the inner shell expands it
+	start fpcheck run --frequency=2000 --stack-bytes=60000 --format=json --output=report.json \
+		sh -c 'echo $$ >command; kill -STOP $PPID; ./spin main; exec ./spin main'
+	await test -s command
+	await grep -q '^State:.Z' "/proc/$(cat command)/status"
+	kill -CONT "$pid"
+	wait "$pid"
+	jq -e '.lost > 0 and .samples + .lost > 600' report.json
+}
+
+@test "a signal's frame is crossed in musl too, which has no unwind rows for it" {
+	need_sampling
+	write_burner
+	cat >alarm.c <<-'END'
+		#include "burn.h"
+		#include <signal.h>
+		#include <sys/time.h>
+		static volatile int stage;
+		APART void handle(int number) { if (stage == 1) { burn(); stage = 2; } }
+		APART void waiting(void) { for (stage = 1; stage == 1;) sink++; }
+		int main(void) {
+			signal(SIGALRM, handle);
+			setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 5000 }, { 0, 5000 } }, 0);
+			waiting();
+			return 0;
+		}
+	END
+	musl-gcc "${FRAMES[@]}" -static alarm.c -o alarm
+	sample --stack-bytes=32768 --folded=stacks ./alarm
+	grep -qE 'main;waiting;[^;]*;handle;burn' stacks
 }
 
 @test "a command that fails, or gives no samples, never passes" {
@@ -250,12 +343,10 @@ library() {
 	[[ $output == *"sh exited with status 3"* ]]
 	run -2 fpcheck run -- ./missing
 	[[ $output == *"cannot run ./missing: No such file"* ]]
-	sleep 1000 3>&- &
-	spinner=$!
-	kill -STOP $spinner
-	until grep -q '^State:.T' /proc/$spinner/status; do sleep 0.01; done
-	run fpcheck run --pid=$spinner --duration=0.01
-	kill -CONT $spinner
+	start sleep 1000
+	kill -STOP "$pid"
+	await grep -q '^State:.T' "/proc/$pid/status"
+	run fpcheck run --pid="$pid" --duration=0.01
 	[[ $status == 2 && $output == *"no samples were taken"* ]]
 }
 
@@ -264,12 +355,15 @@ library() {
 		'--frequency=1.5|whole number' '--pid=1|either a command or --pid' \
 		'--folded=no/such|cannot write no/such' '--format=sarif|text or json' \
 		'--max-skipped=-1|from 0 to 100' '--stack-bytes=70000|whole number' \
-		'--flamegraph=no/such|cannot write no/such'; do
+		'--flamegraph=no/such|cannot write no/such' '--pprof=no/such|cannot write no/such' \
+		'--cgroup=no/such|there is no cgroup no/such'; do
 		run -2 fpcheck run "${case%|*}" touch ran
 		[[ $output == *"${case#*|}"* ]]
 	done
 	run -2 fpcheck run --folded=same --flamegraph=./same touch ran
 	[[ $output == *"named for two outputs"* && -z $(compgen -G 'same*') ]]
+	run -2 fpcheck run --system-wide --cgroup=/ touch ran
+	[[ $output == *"exclude each other"* ]]
 	run -2 fpcheck run --pid=2147483647
 	[[ $output == *"there is no process 2147483647"* ]]
 	gcc "$programs/forbid_sampling.c" -o forbid
