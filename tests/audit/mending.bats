@@ -7,6 +7,8 @@ EXACT='.samples > 1000 and .stack_right == .samples and .misjudged == 0 and .unm
 EACH_CAUSE='.leaf > 0 and .prologue > 0 and .plt > 0 and .frameless > 0'
 # Each sample is right, or says that it is not.
 HONEST='.guessed == 0 and .misjudged == 0 and .stack_right + .unmended >= .samples'
+# From the code alone, a caller is right or marked, and most are right.
+INFERS='.misnamed == 0 and .inferred_wrong == 0 and .one_skipped > 50 and .named > 0.75 * .one_skipped'
 NO_ROWS=-fno-asynchronous-unwind-tables
 
 # record ARCH COMPILER [ARGUMENT...]: builds a program, and single-steps it into `recording`.
@@ -27,7 +29,7 @@ record_shapes() {
 	record "$1" "$2" -Wl,-z,now "${@:3}" "$programs/shapes_of_calls.c"
 }
 
-# holds CONDITION [STACK_BYTES]
+# holds CONDITION [STACK_BYTES|infer]
 holds() {
 	"$FPCC_BUILD/tests/audit/replay" "$arch" "${2-8192}" <recording >counts
 	cat counts
@@ -40,6 +42,7 @@ holds() {
 		read -ra words <<<"$tools"
 		record_shapes x86_64 "${words[0]}" "${FRAMES[@]}" "${words[@]:1}"
 		holds "$EXACT and $EACH_CAUSE and .plain_caller_right < 0.5 * .samples"
+		holds "$INFERS" infer
 	done
 }
 
@@ -102,6 +105,7 @@ holds() {
 	record_shapes aarch64 aarch64-linux-gnu-gcc "${FRAMES[@]}" -mbranch-protection=standard
 	holds "$EXACT and $EACH_CAUSE"
 	holds "$HONEST and .short > 0" 64
+	holds "$INFERS" infer
 	record_shapes aarch64 clang --target=aarch64-linux-gnu "${FRAMES[@]}"
 	holds "$EXACT and $EACH_CAUSE"
 	# Before version 15, clang's unwind rows leave epilogues out.
@@ -113,6 +117,7 @@ holds() {
 	record_shapes riscv64 riscv64-linux-gnu-gcc -O2 -fno-omit-frame-pointer
 	holds "$EXACT and $EACH_CAUSE"
 	holds "$HONEST and .short > 0" 64
+	holds "$INFERS" infer
 	record_shapes riscv64 clang --target=riscv64-linux-gnu "${FRAMES[@]}"
 	holds "$EXACT and $EACH_CAUSE"
 }

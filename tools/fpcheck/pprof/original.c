@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -251,6 +252,20 @@ static bool check(const Pprof__Profile *message, struct error *error)
 	       FAIL(error, "it has no addresses, so nothing says where its samples were taken");
 }
 
+static bool check_total(const struct feeder *feeder, struct error *error)
+{
+	int64_t total = 0;
+
+	for (size_t i = 0; i < feeder->message->n_samples; i++) {
+		const Pprof__Sample *sample = feeder->message->samples[i];
+
+		if (feeder->counted < sample->n_values &&
+		    __builtin_add_overflow(total, MAX(sample->values[feeder->counted], 0), &total))
+			return FAIL(error, "it is damaged: its values add up to more than 63 bits");
+	}
+	return true;
+}
+
 static bool choose_value(struct feeder *feeder, const char *type, struct error *error)
 {
 	const Pprof__Profile *message = feeder->message;
@@ -276,7 +291,8 @@ bool original_read(struct original *original, struct bytes bytes, const char *ty
 				 .profile = profile,
 				 .task = tasks_get(&profile->tasks, PROCESS) };
 
-	if (!check(message, error) || !choose_value(&feeder, type, error))
+	if (!check(message, error) || !choose_value(&feeder, type, error) ||
+	    !check_total(&feeder, error))
 		return false;
 	/* It does not name its machine, and so neither its kernel. */
 	provenance->is_other_kernel = true;

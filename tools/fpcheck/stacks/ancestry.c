@@ -72,6 +72,12 @@ static void add_caller(struct ancestry *ancestry, struct call_site call, struct 
 		ARRAY_PUSH(&ancestry->callers, *known = copy_of(&route));
 }
 
+static void add_breaker(struct ancestry *ancestry, const struct module *module)
+{
+	ancestry->has_several_breakers |= ancestry->breaker && ancestry->breaker != module;
+	ancestry->breaker = module;
+}
+
 static void follow_call(struct search *search, const struct edge *edge, struct route route)
 {
 	struct module *module = route.from.function.module;
@@ -92,6 +98,8 @@ static void follow_call(struct search *search, const struct edge *edge, struct r
 			      .is_vague = route.is_vague || route.between.function.module });
 	if (layout.record != RECORD_ABSENT)
 		add_caller(search->ancestry, call, route);
+	else if (!keeps_frame_register)
+		add_breaker(search->ancestry, module);
 }
 
 uint64_t ancestry_detours_from(const struct ancestry *ancestry, const struct module *module)

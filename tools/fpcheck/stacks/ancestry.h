@@ -69,6 +69,9 @@ struct ancestry {
 	struct hash_table callers_by_node;
 	struct pointer_calls pointer_calls; /* those that can lead straight to the descendant */
 	ARRAY_OF(struct detour) detours;
+	/* The file whose frameless code calls it after overwriting the frame register, or NULL. */
+	const struct module *breaker;
+	bool has_several_breakers;
 };
 
 /* `descendant` is a function, or for the PLT an address in a stub. */

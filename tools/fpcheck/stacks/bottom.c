@@ -175,9 +175,10 @@ bool bottom_is_starter(struct modules *modules, struct point *point)
 	if (site->is_entry || point->is_starter != NOT_ASKED)
 		return site->is_entry ? !site->is_main : point->is_starter == ANSWER_YES;
 	return remember(&point->is_starter,
-			bottom_is_at(point) || (point->kind == POINT_AFTER_CALL &&
-						point_layout(point)->record == RECORD_ABSENT &&
-						is_nameless_starter(modules, point)));
+			bottom_is_at(point) ||
+				(point->kind == POINT_AFTER_CALL && site->layouts.function &&
+				 point_layout(point)->record != RECORD_PRESENT &&
+				 is_nameless_starter(modules, point)));
 }
 
 /* Whether the next thing that the taker does with any function is to start a thread. */

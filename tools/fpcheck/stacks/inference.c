@@ -315,6 +315,15 @@ enum answer inference_is_adjacent(struct tasks *tasks, const struct task *task,
 										: ANSWER_NO;
 }
 
+const struct module *inference_find_breaker(struct inferences *inferences, struct tasks *tasks,
+					    const struct task *task, const struct point *last)
+{
+	const struct question question = { inferences, &tasks->points.modules, task };
+	const struct ancestry *ancestry = ancestry_of(&question, node_of(last));
+
+	return ancestry->has_several_breakers ? NULL : ancestry->breaker;
+}
+
 void inferences_clear(struct inferences *inferences)
 {
 	hash_table_free(&inferences->ancestries, ancestry_free);

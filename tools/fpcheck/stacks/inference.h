@@ -31,4 +31,8 @@ struct inference inference_find(struct inferences *inferences, struct tasks *tas
 enum answer inference_is_adjacent(struct tasks *tasks, const struct task *task,
 				  const struct point *callee, const struct point *next);
 
+/* For a walk that ends in a function which has done no harm: the only file that can have. */
+const struct module *inference_find_breaker(struct inferences *inferences, struct tasks *tasks,
+					    const struct task *task, const struct point *last);
+
 void inferences_clear(struct inferences *inferences);

@@ -405,9 +405,12 @@ static bool step_past_link_register(struct walker *walker)
 	    walker->sample->stack.size || !linked || record == RECORD_UNKNOWN ||
 	    (record != RECORD_ABSENT && linked->site != top->site))
 		return true;
+
+	const bool is_in_prologue =
+		record == RECORD_ABSENT && cause_of_skip(walker) == SKIP_PROLOGUE;
 	note_skip(walker);
 	walker->link++;
-	if (linked->site != top->site)
+	if (linked->site != top->site || is_in_prologue)
 		add_caller(walker, walker->sample->chain.items[walker->link], BY_CHAIN);
 	walker->is_past_entry = linked->site->is_entry;
 	return step_over_gap(walker, GAP_SHORT_STACK);

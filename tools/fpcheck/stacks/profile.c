@@ -130,17 +130,18 @@ static void keep_mended_stack(struct profile *profile, const struct task *task,
 		   });
 }
 
-static void add_culprit(struct addresses *culprits, const struct point *point)
+static void add_culprit(struct addresses *culprits, const struct module *module)
 {
-	const size_t number = point->site->module->number;
-	const size_t index = COUNT_BELOW(culprits, number);
+	if (!module)
+		return;
 
-	if (index == culprits->count || culprits->items[index] != number)
-		ARRAY_INSERT(culprits, index, number);
+	const size_t index = COUNT_BELOW(culprits, module->number);
+	if (index == culprits->count || culprits->items[index] != module->number)
+		ARRAY_INSERT(culprits, index, module->number);
 }
 
 /* The last function of a plain walk is often a harmless leaf, so the mended stack decides. */
-static void count_breakage(struct profile *profile, size_t samples)
+static void count_breakage(struct profile *profile, const struct task *task, size_t samples)
 {
 	const struct mending *mending = &profile->mender.mending;
 	struct point *last = profile->walk.items[profile->walk.count - 1];
@@ -149,10 +150,13 @@ static void count_breakage(struct profile *profile, size_t samples)
 	culprits->count = 0;
 	for (size_t i = 0; i < mending->frames.count; i++) {
 		if (mending->frames.items[i].breaks_walk)
-			add_culprit(culprits, mending->frames.items[i].point);
+			add_culprit(culprits, mending->frames.items[i].point->site->module);
 	}
 	if (point_layout(last)->record == RECORD_UNKNOWN)
-		add_culprit(culprits, last);
+		add_culprit(culprits, last->site->module);
+	else if (culprits->count == 0 && profile->mender.infers && last->site->is_function)
+		add_culprit(culprits, inference_find_breaker(&profile->mender.inferences,
+							     &profile->tasks, task, last));
 	if (culprits->count == 0)
 		return;
 
@@ -191,7 +195,8 @@ static bool put_off_walk(struct profile *profile, size_t samples)
 }
 
 /* Returns whether it is complete. */
-static bool count_walk(struct profile *profile, const struct sample *sample)
+static bool count_walk(struct profile *profile, const struct task *task,
+		       const struct sample *sample)
 {
 	const struct walked_points *walk = &profile->walk;
 	const uint64_t *next =
@@ -209,7 +214,7 @@ static bool count_walk(struct profile *profile, const struct sample *sample)
 		    point_layout(walk->items[walk->count - 1])->record != RECORD_ABSENT)) {
 		profile->too_deep += sample->count;
 	} else {
-		count_breakage(profile, sample->count);
+		count_breakage(profile, task, sample->count);
 		if (!put_off_walk(profile, sample->count))
 			walk->items[walk->count - 1]->site->breaks += sample->count;
 	}
@@ -233,7 +238,7 @@ void profile_sample(struct profile *profile, const struct sample *sample)
 	profile->in_kernel += sample->is_in_kernel * sample->count;
 	count_mending(profile, sample->count);
 
-	const bool is_complete = count_walk(profile, sample);
+	const bool is_complete = count_walk(profile, task, sample);
 	if (profile->keeps_stacks && sample->count)
 		keep_mended_stack(profile, task, sample, is_complete);
 }
