@@ -9,6 +9,8 @@ fuzz_targets = {
   'link_map': libshim,
   'object': libshim,
   'packages': fpcheck_parts,
+  'perf_data': fpcheck_parts,
+  'pprof': fpcheck_parts,
   'response_file': libshim,
   'sframe': libshim,
 }
