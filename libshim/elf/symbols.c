@@ -7,6 +7,14 @@ static Elf_Data *section_data(const struct image *image, const struct section *s
 	return elf_getdata(elf_getscn(image->elf, (size_t)(section - image->sections)), NULL);
 }
 
+/* patchelf 0.14 leaves stray bytes after the last name, which the loader never reads. */
+static struct bytes whole_names(struct bytes names)
+{
+	const uint8_t *last = names.size ? memrchr(names.data, '\0', names.size) : NULL;
+
+	return (struct bytes){ names.data, last ? (size_t)(last - names.data) + 1 : 0 };
+}
+
 bool symbol_table_open(struct symbol_table *table, const struct image *image, uint32_t type,
 		       struct error *error)
 {
@@ -16,8 +24,8 @@ bool symbol_table_open(struct symbol_table *table, const struct image *image, ui
 	if (!section || section->bytes.size == 0)
 		return true;
 	if (section->link < image->section_count)
-		table->names = image->sections[section->link].bytes;
-	if (table->names.size == 0 || table->names.data[table->names.size - 1] != '\0')
+		table->names = whole_names(image->sections[section->link].bytes);
+	if (table->names.size == 0)
 		return FAIL(error, "damaged ELF file: %s has no valid string table", section->name);
 
 	table->entries = section_data(image, section);

@@ -96,4 +96,6 @@ agrees_with_loader() {
 		same "$(report '.files[0].counts | tojson' app)" "$before"
 		same "$(statuses --deps --only=app --only='*/libparse.so' app | sed "s|$PWD/||")" "lib/libparse.so=pass app=pass"
 	done
+	patchelf --set-rpath /opt/app/with/a/long/path --add-needed libm.so.6 good
+	same "$(statuses good)" good=pass
 }
