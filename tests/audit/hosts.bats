@@ -68,6 +68,17 @@ ALL_THREE='./spin main & small/user &
 	same "$(total stacks ^outsider)" 0
 }
 
+@test "a process in a container has names after it has ended, if another has shown that root" {
+	need_sampling
+	need_root
+	make_workloads
+	cp spin box
+	# shellcheck disable=SC2016 # the inner shell expands it
+	"${AS_ROOT[@]}" fpcheck run --frequency=999 --folded=stacks sh -c "$ALL_THREE"'
+		kill -STOP $PPID; chroot box /spin child; kill -CONT $PPID' sh "${BOXED[@]}"
+	run -1 grep -F '[spin]' stacks
+}
+
 @test "--pid may be given several times" {
 	need_sampling
 	make_workloads -DFOREVER

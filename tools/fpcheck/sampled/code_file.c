@@ -16,7 +16,7 @@
 /* The last two reach a file that has no name any more. */
 enum way {
 	IN_ITS_ROOT,
-	IN_OUR_ROOT,
+	IN_HELD_ROOT, /* ours, unless the mapping names another */
 	AS_ITS_PROGRAM,
 	AS_ITS_MAPPING, /* takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE */
 	WAY_COUNT,
@@ -27,8 +27,8 @@ static char *path_by(enum way way, const struct mapping *mapping, pid_t thread)
 	switch (way) {
 	case IN_ITS_ROOT:
 		return text_format("/proc/%d/root%s", thread, mapping->path);
-	case IN_OUR_ROOT:
-		return text_copy(mapping->path);
+	case IN_HELD_ROOT:
+		return text_format("%s%s", mapping->root ? mapping->root : "", mapping->path);
 	case AS_ITS_PROGRAM:
 		return text_format("/proc/%d/exe", thread);
 	default:
@@ -105,9 +105,9 @@ bool code_file_open(struct code_file *file, const struct mapping *mapping,
 			continue;
 
 		AUTO_FREE char *held = text_format("/proc/self/fd/%d", descriptor);
-		file->found_at = path_by(way == IN_OUR_ROOT ? way : IN_ITS_ROOT, mapping, thread);
-		file->root =
-			way == IN_OUR_ROOT ? text_copy("/") : text_format("/proc/%d/root", thread);
+		file->found_at = path_by(way == IN_HELD_ROOT ? way : IN_ITS_ROOT, mapping, thread);
+		file->root = way == IN_HELD_ROOT ? text_copy(mapping->root ? mapping->root : "/")
+						 : text_format("/proc/%d/root", thread);
 		file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
 		file->is_watched = true;
 		return mapped_file_open(&file->mapped, held, error);

@@ -13,6 +13,7 @@ struct mapping {
 	uint64_t generation;
 	const char *path;     /* as the process sees it, or a name such as [vdso] */
 	const char *build_id; /* in hexadecimal, or NULL */
+	const char *root;     /* where to look once the process is gone, or NULL for / */
 	uint32_t pid;
 	int64_t made_at; /* in nanoseconds of real time, or any later time */
 	/* The process has copied the file's code here. `offset` counts from where it was loaded. */

@@ -30,7 +30,24 @@ void modules_start_round(struct modules *modules)
 	map_clear(&modules->mapped_in_round);
 }
 
-static char *identity_of(const struct modules *modules, const struct mapping *mapping,
+/* A short-lived process in a container is gone by now, but another may have shown its root. */
+static void locate(const struct modules *modules, struct mapping *mapping,
+		   struct file_version *version)
+{
+	char *path = code_file_locate(mapping, version);
+
+	for (size_t i = 0; !path && i < modules->roots.count; i++) {
+		const struct root *root = modules->roots.items[i];
+
+		if (root->pid && root->device == mapping->device) {
+			mapping->root = root->path;
+			path = code_file_locate(mapping, version);
+		}
+	}
+	free(path);
+}
+
+static char *identity_of(const struct modules *modules, struct mapping *mapping,
 			 struct file_version *version)
 {
 	const enum module_kind kind = module_kind_of(mapping);
@@ -44,7 +61,7 @@ static char *identity_of(const struct modules *modules, const struct mapping *ma
 		return text_format("%d %" PRIx64 " %" PRIx64 " %s", kind, mapping->device,
 				   mapping->inode, mapping->path);
 	if (kind == MODULE_FILE)
-		free(code_file_locate(mapping, version));
+		locate(modules, mapping, version);
 	return text_format("%d %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRId64 " %" PRId64 " %s",
 			   kind, version->device, version->inode, version->size,
 			   version->written_at, version->changed_at, mapping->path);
@@ -53,12 +70,14 @@ static char *identity_of(const struct modules *modules, const struct mapping *ma
 static struct module *identify(struct modules *modules, const struct mapping *mapping)
 {
 	struct file_version version = { 0 };
-	AUTO_FREE char *identity = identity_of(modules, mapping, &version);
+	struct mapping located = *mapping;
+	AUTO_FREE char *identity = identity_of(modules, &located, &version);
 	struct module *module = map_get(&modules->by_identity, identity);
 
 	if (module)
 		return module;
 	module = memory_new(1, sizeof(*module));
+	module->mapping.root = located.root;
 	module->kind = module_kind_of(mapping);
 	module->number = modules->all.count;
 	module->path = text_copy(module->kind == MODULE_JIT ? "[anonymous]" : mapping->path);
@@ -84,11 +103,12 @@ struct module *modules_find(struct modules *modules, const struct mapping *mappi
 			map_set(&modules->mapped_in_round, key, module);
 	}
 
-	const uint64_t generation = module->mapping.generation;
+	const struct mapping earlier = module->mapping;
 	module->mapping = *mapping;
 	module->mapping.path = module->path;
 	module->mapping.build_id = module->build_id;
-	module->mapping.generation = generation ? generation : mapping->generation;
+	module->mapping.generation = earlier.generation ? earlier.generation : mapping->generation;
+	module->mapping.root = earlier.root;
 	return module;
 }
 
@@ -110,6 +130,7 @@ static const struct root *hold_root(struct modules *modules, const char *path, u
 		root->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
 		root->path = is_ours ? text_copy("/")
 				     : text_format("/proc/%d/fd/%d", getpid(), root->descriptor);
+		root->device = status.st_dev;
 		root->pid = is_ours || modules->binaries ? 0 : pid;
 		ARRAY_PUSH(&modules->roots, root);
 	}

@@ -22,7 +22,8 @@ enum module_kind {
 struct root {
 	char *path;     /* stays valid when those processes are gone */
 	int descriptor; /* keeps it so */
-	uint32_t pid;   /* the first that was met in it; 0 for ours, or for a recording's */
+	uint64_t device;
+	uint32_t pid; /* the first that was met in it; 0 for ours, or for a recording's */
 };
 
 struct module {

@@ -86,6 +86,14 @@ static void write_functions(FILE *out, const struct summary *summary,
 	}
 }
 
+/* Containers have different files at one path. */
+static void end_line_with_root(FILE *out, const struct root *root)
+{
+	if (root && root->pid)
+		fprintf(out, ", in the root of process %" PRIu32, root->pid);
+	putc('\n', out);
+}
+
 static void write_breaks(FILE *out, const struct summary *summary, const struct culprits *culprits)
 {
 	const struct profile *profile = summary->profile;
@@ -97,7 +105,7 @@ static void write_breaks(FILE *out, const struct summary *summary, const struct 
 		write_share(out, summary, group->samples);
 		fputs("break in ", out);
 		escape_text(out, group->module->path);
-		putc('\n', out);
+		end_line_with_root(out, group->module->root);
 		write_functions(out, summary, group, &culprits->labels);
 	}
 	if (blame.groups.count > MOST_FILES)
@@ -199,9 +207,7 @@ static void write_rank(FILE *out, const struct rank *rank)
 		fputs(i ? ", " : "", out);
 		escape_text(out, rank->modules.items[i]->path);
 	}
-	if (rank->root && rank->root->pid)
-		fprintf(out, ", in the root of process %" PRIu32, rank->root->pid);
-	putc('\n', out);
+	end_line_with_root(out, rank->root);
 }
 
 static void write_rebuilds(FILE *out, const struct summary *summary)
