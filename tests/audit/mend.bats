@@ -185,6 +185,9 @@ pprof() {
 	run -0 pprof -traces out.gz
 	[[ $(xargs <<<"$output") == *"a comment"*"tenant: blue 3 leaf right by_pointer main"* ]]
 	same "$(mended out.gz)" "$MENDED"
+	# As from `go tool pprof -proto ./program`.
+	"$BATS_TEST_DIRNAME/tools/make_recording.py" pprof ./program "${SKIPPING[@]}" >recording
+	same "$(mended recording)" "$MENDED"
 }
 
 @test "a Go profile goes through with its stacks, counts and labels unchanged" {

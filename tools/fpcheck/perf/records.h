@@ -1,5 +1,4 @@
-/* The kernel's records, from a ring buffer or from a file, as <linux/perf_event.h> describes them.
- */
+/* The kernel's records, from a ring buffer or a file, as <linux/perf_event.h> describes them. */
 #pragma once
 
 #include <linux/perf_event.h>

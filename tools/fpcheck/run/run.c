@@ -176,8 +176,7 @@ const struct subcommand run_command = {
 			  "fpcheck run --duration=30 --flamegraph=server.svg ./server",
 			  "fpcheck run --system-wide --duration=60"),
 	.exit_status = "0 if the stacks pass, 1 if too few are complete or too many skip a caller, "
-		       "and 2 if the command "
-		       "failed or no sample was taken.",
+		       "and 2 if the command failed or no sample was taken.",
 	.options = options,
 	.runs_operands = true,
 	.request_size = sizeof(struct request),

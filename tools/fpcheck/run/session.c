@@ -214,8 +214,7 @@ bool session_run(struct session *session, char *const *argv, struct error *error
 		return FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
 
 	AUTO(restore_signals) const struct signals earlier = catch_signals();
-	/* A server that goes into the background then becomes our child, and is ended in time too.
-	 */
+	/* A server that goes into the background then becomes our child, and is ended too. */
 	prctl(PR_SET_CHILD_SUBREAPER, session->seconds > 0);
 
 	const pid_t child = fork();

@@ -168,7 +168,7 @@ static bool is_regular(const char *path)
 {
 	struct stat status;
 
-	return path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static bool open_here(const struct binaries *binaries, const struct mapping *mapping,

@@ -43,8 +43,8 @@ struct edges {
 struct call_graph {
 	struct edges outgoing;
 	struct edges incoming;
-	struct hash_table
-		taken; /* for a node, or a pointer with a name: the calls that may use it */
+	/* For a node, or a pointer with a name: the calls that may use it. */
+	struct hash_table taken;
 };
 
 NEVER_NULL struct call_graph *call_graph_read(const struct program *program,

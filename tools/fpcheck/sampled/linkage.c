@@ -28,7 +28,7 @@ static void read_exports(struct linkage *linkage, const struct symbol_table *sym
 
 		struct symbol_use *use = add_use(linkage, symbol.name);
 		ARRAY_PUSH(&use->definitions, symbol.address);
-		ARRAY_PUSH(&linkage->exports, (struct export){ symbol.address, symbol.name });
+		ARRAY_PUSH(&linkage->exports, (struct exported){ symbol.address, symbol.name });
 		linkage->is_c_library |=
 			text_is_any(symbol.name, TEXTS("__libc_start_main", "__tls_get_addr"));
 		if (symbol.type == STT_GNU_IFUNC)

@@ -17,8 +17,7 @@ struct symbol_use {
 	ARRAY_OF(uint64_t) slots;       /* those of the offset table, and other pointers */
 };
 
-struct export
-{
+struct exported {
 	uint64_t address;
 	const char *name;
 };
@@ -28,7 +27,7 @@ struct linkage {
 	struct dynamic dynamic;
 	bool is_c_library; /* or its loader */
 	ARRAY_OF(struct slot) slots;
-	ARRAY_OF(struct export) exports;
+	ARRAY_OF(struct exported) exports;
 	ARRAY_OF(uint64_t) resolvers;   /* of indirect functions */
 	ARRAY_OF(struct slot) pointers; /* outside the offset table */
 	struct hash_table uses;         /* by name */

@@ -35,8 +35,7 @@ enum opcode {
 struct operands {
 	unsigned opcode; /* 0 on other architectures */
 	unsigned reg;
-	unsigned
-		other; /* a register, or the base of an address; REGISTER_NONE if it has an index */
+	unsigned other; /* a register, or an address's base; REGISTER_NONE with an index */
 	bool is_memory;
 	int32_t offset;
 };

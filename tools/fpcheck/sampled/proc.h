@@ -34,8 +34,7 @@ bool proc_parse_pids(const struct strlist *texts, struct ids *pids, struct error
 #define UNREADABLE_MAPS                                                                            \
 	"cannot read the mappings of process %d: %s; it takes its user, or CAP_SYS_PTRACE"
 
-/* All processes; some, and after them their descendants; one's threads. The caller frees `items`.
- */
+/* All processes; some, then their descendants; one's threads. The caller frees `items`. */
 struct ids proc_all(void);
 struct ids proc_family(struct ids pids);
 struct ids proc_threads(pid_t pid);

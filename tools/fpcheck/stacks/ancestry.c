@@ -6,7 +6,10 @@
 #include "base/sorted.h"
 
 enum {
-	LARGEST_STUB = 16
+	LARGEST_STUB = 16,
+	/* In frameless code nearly every function is an ancestor, and none could be named anyway.
+	 */
+	MOST_VISITS = 500,
 };
 
 /* It goes backwards from the descendant, and visits a node again whenever its route has grown. */
@@ -204,8 +207,9 @@ struct ancestry *ancestry_find(struct modules *modules, const struct task *task,
 	if (graph && modules_site_at(modules, descendant.module, descendant.address)->is_plt)
 		descendant = stub_around(graph, descendant);
 	reach(&search, descendant, (struct route){ .is_direct = true });
-	for (size_t next = 0; next < search.waiting.count; next++)
+	for (size_t next = 0; next < search.waiting.count && next < MOST_VISITS; next++)
 		visit(&search, *search.waiting.items[next]);
+	search.ancestry->is_partial = search.waiting.count > MOST_VISITS;
 	free(search.waiting.items);
 	hash_table_free(&search.routes, free);
 	return search.ancestry;

@@ -28,8 +28,7 @@ struct route {
 	bool is_vague;            /* others as well */
 };
 
-/* Calls through pointers, as pointers.h has them. The C library hands none of its own pointers out.
- */
+/* Calls through pointers, as in pointers.h. The C library hands none of its own pointers out. */
 struct pointer_calls {
 	uint64_t in_c_library;
 	uint64_t elsewhere;
@@ -72,6 +71,7 @@ struct ancestry {
 	/* The file whose frameless code calls it after overwriting the frame register, or NULL. */
 	const struct module *breaker;
 	bool has_several_breakers;
+	bool is_partial; /* the search was given up, so any call may lead to the descendant */
 };
 
 /* `descendant` is a function, or for the PLT an address in a stub. */

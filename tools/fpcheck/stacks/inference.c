@@ -197,8 +197,11 @@ static void consider(const struct question *question, struct candidates *candida
 static void consider_if_reached(const struct question *question, struct candidates *candidates,
 				struct pointer_calls pointer_calls, struct node_in node)
 {
-	if (candidates->count < 2 &&
-	    pointer_calls_meet(ancestry_of(question, node)->pointer_calls, pointer_calls))
+	if (candidates->count > 1)
+		return;
+
+	const struct ancestry *ancestry = ancestry_of(question, node);
+	if (ancestry->is_partial || pointer_calls_meet(ancestry->pointer_calls, pointer_calls))
 		consider(question, candidates, node);
 }
 
@@ -220,6 +223,7 @@ static void consider_pointer_callers(const struct question *question, struct can
 		} else if (may_leave_function(question, module, edge)) {
 			const struct ancestry *jumper = ancestry_of(question, node);
 
+			candidates->count += jumper->is_partial ? 2 : 0;
 			for (size_t j = 0; j < jumper->callers.count; j++)
 				consider_if_reached(question, candidates, pointer_calls,
 						    jumper->callers.items[j]->from.function);
@@ -271,7 +275,7 @@ static struct inference infer(const struct question *question, struct tasks *tas
 		return (struct inference){ .has_unnamed = true };
 
 	const struct ancestry *ancestry = ancestry_of(question, node_of(callee));
-	if (!find_only_route(question, ancestry, &targets, &route))
+	if (ancestry->is_partial || !find_only_route(question, ancestry, &targets, &route))
 		return (struct inference){ .has_unnamed = true };
 
 	const bool has_between = route.between.function.module != NULL;

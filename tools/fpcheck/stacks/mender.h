@@ -30,15 +30,13 @@ struct mended_frame {
 /* What became of one sample. */
 struct mending {
 	ARRAY_OF(struct mended_frame) frames; /* innermost first */
-	struct site
-		*skipper; /* the innermost function whose caller the plain walk lacks, or NULL */
+	struct site *skipper; /* the innermost whose caller the plain walk lacks, or NULL */
 	enum skip_cause cause;
 	enum gap gap;      /* why a caller is still missing */
 	bool is_inferred;  /* a frame was named from the code alone */
 	bool is_unchecked; /* nothing says whether the sampled function has a frame record */
 	bool has_bottom;   /* see bottom.h */
-	bool walk_lacks_only_starter; /* the plain walk has the function that a starter has called
-				       */
+	bool walk_lacks_only_starter; /* it has the function that a starter has called */
 };
 
 /* Starts zeroed, but for the first. */

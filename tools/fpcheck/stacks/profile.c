@@ -152,7 +152,9 @@ static void count_breakage(struct profile *profile, const struct task *task, siz
 		if (mending->frames.items[i].breaks_walk)
 			add_culprit(culprits, mending->frames.items[i].point->site->module);
 	}
-	if (point_layout(last)->record == RECORD_UNKNOWN)
+	if (point_layout(last)->record == RECORD_UNKNOWN ||
+	    (culprits->count == 0 && last->site->layouts.function && !last->site->is_plt &&
+	     layouts_verdict(&last->site->layouts) == VERDICT_VIOLATION))
 		add_culprit(culprits, last->site->module);
 	else if (culprits->count == 0 && profile->mender.infers && last->site->is_function)
 		add_culprit(culprits, inference_find_breaker(&profile->mender.inferences,

@@ -36,8 +36,7 @@ struct profile {
 	size_t without_user_stack; /* in the kernel's own work; not in `samples` */
 	size_t lost;               /* records of any kind */
 
-	struct stacks
-		jit_walks; /* plain walks that can be judged only with the names of JIT code */
+	struct stacks jit_walks; /* plain walks that are judged once JIT code has names */
 	struct stacks mended;
 	ARRAY_OF(struct breakage *) breakages;
 	ARRAY_OF(uint32_t) jvms_without_frames;

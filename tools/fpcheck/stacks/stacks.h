@@ -20,8 +20,8 @@ struct stack_frames {
 struct stack {
 	const char *command; /* the task's own, as is the next */
 	const char *thread_name;
-	uint32_t pid,
-		thread; /* these, and the points, are of one sample unless `keeps_addresses` */
+	/* These, and the points, are of any one sample unless `keeps_addresses`. */
+	uint32_t pid, thread;
 	struct stack_frames frames;
 	size_t kernel_depth; /* how many of them are the kernel's own functions */
 	bool has_bottom;

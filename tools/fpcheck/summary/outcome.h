@@ -54,8 +54,7 @@ struct outcome {
 	  STORED_IN(request, outcome.paths[PRODUCT_REPORT]) }
 /* clang-format on */
 
-/* Before the samples, so that no long run is wasted on a bad path. Tells the profile what to keep.
- */
+/* Before the samples, so that a bad path wastes no long run. Tells the profile what to keep. */
 bool outcome_open(struct outcome *outcome, struct profile *profile, struct error *error);
 
 /* Both need samples. */
