@@ -68,6 +68,14 @@ pprof() {
 	cmp before perf.data
 }
 
+@test "the guide from a perf.data to a flame graph prints what it shows" {
+	need_sampling
+	build
+	mv program app
+	HOME=$PWD python3 -B "$BATS_TEST_DIRNAME/../tools/run_page.py" "$BATS_TEST_DIRNAME/../../docs/sampling.md"
+	grep -q '<title>left: .*put back' app.svg
+}
+
 @test "with stack bytes every caller is put back, and none of those bytes reaches an output" {
 	need_sampling
 	echo 'void __real_main(void); int __wrap_main(void) { volatile char text[] = "top secret"; __real_main(); return !*text; }' >secret.c
