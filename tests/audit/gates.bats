@@ -61,7 +61,8 @@ frameless() {
 }
 
 @test "a baseline of one version's directory holds for the next, and not for one beside it" {
-	for pair in 'app-1.0 app-1.1' 'app-1.9-rc1 app-2' 'opt/v1.0/x-3-linux opt/v1.10.2/x-4-linux' 'python3.11 python3.12'; do
+	for pair in 'app-1.0 app-1.1' 'app-1.9-rc1 app-2' 'opt/v1.0/x-3-linux opt/v1.10.2/x-4-linux' 'python3.11 python3.12' \
+		'jdk-17.0.9+9 jdk-17.0.10+7' 'app-1.0 app-1.1-SNAPSHOT'; do
 		read -r old new <<<"$pair"
 		make_tar old.tar "$old/lib/a.so=bad"
 		make_tar new.tar "$new/lib/a.so=bad"

@@ -7,7 +7,7 @@
 
 #define DIGITS "0123456789"
 
-/* As in app-2, app-1.0-rc1 and python3.11, and not in lib64 or x86_64; 0 if there is none. */
+/* As in app-2, app-1.0-rc1, jdk-17.0.9+9 and python3.11, but not in lib64 or x86_64; else 0. */
 static size_t version_length(const char *text, bool follows_dash)
 {
 	size_t length = strspn(text, DIGITS);
@@ -15,10 +15,11 @@ static size_t version_length(const char *text, bool follows_dash)
 	if (length == 0 ||
 	    (!follows_dash && !(text[length] == '.' && isdigit((uint8_t)text[length + 1]))))
 		return 0;
-	while (text[length] == '.' && isdigit((uint8_t)text[length + 1]))
+	while ((text[length] == '.' || text[length] == '+') && isdigit((uint8_t)text[length + 1]))
 		length += 1 + strspn(text + length + 1, DIGITS);
-	for (const char *const *stage = TEXTS("alpha", "beta", "dev", "pre", "rc"); *stage;
-	     stage++) {
+	for (const char *const *stage =
+		     TEXTS("alpha", "beta", "dev", "post", "pre", "rc", "SNAPSHOT");
+	     *stage; stage++) {
 		const char *rest =
 			text_after(text + length + (strspn(text + length, "-.~") != 0), *stage);
 
