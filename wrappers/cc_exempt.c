@@ -15,7 +15,7 @@ static bool translate_alone(struct wrapper *wrapper, const struct cc_command *wh
 	AUTO(strlist_clear) struct strlist words = { 0 };
 	AUTO(cc_command_clear) struct cc_command command = { 0 };
 	AUTO(rewrite_clear) struct rewrite rewrite = { 0 };
-	AUTO_FREE char *implied = cc_implied_object(source->value);
+	AUTO_FREE char *implied = cc_implied_object(whole, source->value);
 
 	/* The link's options are still on the line. */
 	if (object && wrapper->tool.family == FAMILY_CLANG)
@@ -77,7 +77,7 @@ static bool link_with_objects(struct wrapper *wrapper, const struct cc_command *
 		const struct cc_argument *argument = &command->arguments.items[i];
 
 		if (cc_exemption_of(wrapper, argument)) {
-			AUTO_FREE char *name = cc_implied_object(argument->value);
+			AUTO_FREE char *name = cc_implied_object(command, argument->value);
 			AUTO_FREE char *object = scratch_path(&wrapper->scratch, name, error);
 
 			if (!object ||

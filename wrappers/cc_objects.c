@@ -7,12 +7,13 @@
 #include "link_probe.h"
 #include "link_step.h"
 
-char *cc_implied_object(const char *source)
+char *cc_implied_object(const struct cc_command *command, const char *source)
 {
 	const char *name = path_base(source);
 	const char *dot = strrchr(name, '.');
 
-	return text_format("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+	return text_format("%.*s.%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name,
+			   strlist_contains(command->words, "-emit-llvm") ? "bc" : "o");
 }
 
 /*
@@ -33,7 +34,9 @@ void cc_objects_check(struct wrapper *wrapper, const struct cc_command *command,
 {
 	for (size_t i = 0; i < command->arguments.count; i++) {
 		const struct cc_argument *argument = &command->arguments.items[i];
-		AUTO_FREE char *implied = cc_implied_object(argument->value);
+		AUTO_FREE char *implied = argument->role == CC_SOURCE
+						  ? cc_implied_object(command, argument->value)
+						  : NULL;
 		const struct link compile = { .method = &link_method_object,
 					      .output = command->output ? command->output : implied,
 					      .compiles = true,

@@ -14,4 +14,4 @@ void cc_objects_check(struct wrapper *wrapper, const struct cc_command *command,
 		      struct target target);
 
 /* The object that a compile makes of a source, unless it is told a name. The caller frees it. */
-NEVER_NULL char *cc_implied_object(const char *source);
+NEVER_NULL char *cc_implied_object(const struct cc_command *command, const char *source);

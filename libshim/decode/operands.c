@@ -43,6 +43,10 @@ static struct operands of_aarch64(uint32_t word)
 {
 	if ((word & 0xfffefc00) == 0x9e660000) /* fmov */
 		return with_vector(word & 1 << 16 ? word >> 5 : word);
+	if ((word & 0x9f000000) == 0x10000000) /* adr */
+		return (struct operands){ .near_address = mask(word),
+					  .offset = (int32_t)sign_extend(
+						  (word >> 5) << 2 | (word >> 29 & 3), 21) };
 	if ((word & 0x3b000000) == 0x39000000) /* a scaled offset */
 		return in_memory(word >> 5, (word >> 10 & 0xfff) << (word >> 30));
 	if ((word & 0x3b200000) == 0x38000000) /* a signed one */

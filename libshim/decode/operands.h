@@ -9,10 +9,10 @@
 /* Masks of general registers. */
 struct operands {
 	uint32_t memory_base;
-	int32_t offset;        /* from that base */
+	int32_t offset;        /* from that base, or from the instruction to a near address */
 	uint32_t sources;      /* that it may compute with */
 	uint32_t vector_peer;  /* that it copies to or from a vector register */
-	uint32_t near_address; /* that it points near itself, as `auipc` can */
+	uint32_t near_address; /* that it points near itself, as `adr` and `auipc` can */
 };
 
 /* `code` is one whole instruction. */

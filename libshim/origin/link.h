@@ -33,7 +33,7 @@ struct link {
 	const struct strlist *words;
 	const struct cc_command *driver; /* `words` parsed; NULL if the tool is the linker itself */
 	char *map_path;                  /* of the map that the link writes, or NULL */
-	bool compiles;                   /* sources, or objects for LTO; so it is never repeated */
+	bool compiles;                   /* sources, or objects for LTO */
 
 	bool has_foreign_target; /* by its command, which may be wrong */
 

@@ -1,6 +1,9 @@
 /* A link by bfd, gold, lld or mold, or by a compiler's driver that runs one of them. */
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "origin/by_map.h"
 #include "origin/by_symbols.h"
@@ -55,6 +58,35 @@ static bool can_write_map(const struct link *link)
 	return !link->driver || compiler_writes_maps(link->program);
 }
 
+static bool file_names_map(const char *path)
+{
+	AUTO_CLOSE const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+	size_t size;
+	AUTO_FREE char *text = fstat(file, &status) == 0 && S_ISREG(status.st_mode)
+				       ? file_read_all(file, &size)
+				       : NULL;
+
+	return text && strstr(text, "-Map");
+}
+
+/* clang can record its whole command in the output, and a driver's own files can ask for a map. */
+static bool map_would_show(const struct link *link)
+{
+	const struct cc_command *driver = link->driver;
+
+	for (size_t i = 0; driver && i < driver->arguments.count; i++) {
+		const struct cc_argument *argument = &driver->arguments.items[i];
+
+		if ((argument->role == CC_SPECS || argument->role == CC_CONFIG) &&
+		    file_names_map(argument->value))
+			return true;
+	}
+	return driver && driver->source_count + driver->assembly_count != 0 &&
+	       link->program->family != FAMILY_GCC &&
+	       has_word(link->words, TEXTS("-[fg]record-command-line", "-[fg]record-gcc-switches"));
+}
+
 /* clang counts an option for the linker as an input, and would word its error differently. */
 static bool lacks_input(const struct cc_command *driver)
 {
@@ -74,7 +106,7 @@ static bool is_map_worth_asking(const struct link *link)
 	return link->program->family != FAMILY_UNKNOWN || !sole_source(link) || drops_symbols(link);
 }
 
-/* A map would cost most clean links more than the check, but a static libc is sure to need one. */
+/* A map would cost most clean links more than the check, but a stripped static libc needs one. */
 static bool prepare(struct link *link, struct rewrite *replacement)
 {
 	AUTO(error_clear) struct error ignored = { 0 };
@@ -83,7 +115,8 @@ static bool prepare(struct link *link, struct rewrite *replacement)
 
 	link->compiles = compiles(link);
 	if (!link->compiles &&
-	    !has_word(link->words, TEXTS("-static", "--static", "-static-pie", "--static-pie")))
+	    !(has_word(link->words, TEXTS("-static", "--static", "-static-pie", "--static-pie")) &&
+	      drops_symbols(link)))
 		return false;
 	link_inputs_list_user_words(link, &words);
 	ld_command_parse(&user, &words);
@@ -91,7 +124,7 @@ static bool prepare(struct link *link, struct rewrite *replacement)
 	if (user.map)
 		link->map_path = text_copy(user.map);
 	if (user.map || user.prints_map || lacks_input(link->driver) ||
-	    !is_map_worth_asking(link) || !can_write_map(link))
+	    !is_map_worth_asking(link) || map_would_show(link) || !can_write_map(link))
 		return false;
 	link->map_path = scratch_path(link->tool.scratch, "map", &ignored);
 	if (link->map_path)
@@ -120,7 +153,8 @@ static void attribute_by_symbols(struct origin_search *search)
 
 static void attribute(struct origin_search *search, const char *map_path)
 {
-	if (!(map_path && by_map_find(search, map_path)))
+	search->has_read_map = map_path && by_map_find(search, map_path);
+	if (!search->has_read_map)
 		attribute_by_symbols(search);
 	rust_library_find(search);
 }
@@ -148,22 +182,25 @@ static bool make_twin(struct origin_search *search, struct error *error)
 {
 	const struct link *link = search->link;
 
-	/* The map and the symbols have both been used, or else neither can be had. */
-	if (link->compiles && !(link->map_path && verified_file_is_stripped(search->file)))
-		return true;
-	/* Code without an origin in a file with symbols was made by LTO. */
-	if (!link->compiles && !verified_file_is_stripped(search->file) &&
-	    link_inputs_hold_lto(link))
+	const bool is_stripped = verified_file_is_stripped(search->file);
+	/* Only a command that leaves no room for a map of ours is compiled again. */
+	const bool restores = link->compiles && search->has_read_map;
+
+	/* With symbols, the map has said all; or code without an origin was made by LTO. */
+	if (!is_stripped &&
+	    (restores || link_inputs_hold_lto(link) || (link->driver && link->driver->uses_lto)))
 		return true;
 
 	AUTO_FREE char *twin = scratch_path(link->tool.scratch, "output", error);
 	AUTO_FREE char *new_map = twin && can_write_map(link) ? text_format("%s.map", twin) : NULL;
-	const bool is_made = twin && (link->compiles ? map_symbols_restore(search, twin, error)
-						     : link_again(link, twin, new_map, error));
+	if (twin && !is_stripped && !new_map)
+		return true;
 
+	const bool is_made = twin && (restores ? map_symbols_restore(search, twin, error)
+					       : link_again(link, twin, new_map, error));
 	if (!relink_conclude(link, is_made && origin_search_take_twin(search, twin, error), error))
 		return false;
-	attribute(search, link->compiles ? link->map_path : new_map);
+	attribute(search, restores ? link->map_path : new_map);
 	return true;
 }
 

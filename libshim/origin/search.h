@@ -13,6 +13,7 @@ struct origin_search {
 	const struct verified_file *file;
 	struct origins origins;
 	struct link_inputs inputs;
+	bool has_read_map;
 	struct verified_file twin; /* a file with the output's code, and with symbols */
 };
 

@@ -92,12 +92,12 @@ static char *ask_triplet(const struct real_tool *compiler, struct strlist *words
 	AUTO_FREE char *answer =
 		ask(compiler, question_words, (struct capture){ .any_status = true }, error);
 	triplet = answer ? find_triplet(answer) : NULL;
-	if (triplet && strchr(triplet, '-')) {
+	if (triplet && text_matches_any(triplet, TEXTS("*-linux*", "*-*-*"))) {
 		remember(entry, triplet);
 		return triplet;
 	}
 
-	/* One word, such as "avr", counts only from a tool that succeeds. stderr has the cause. */
+	/* A shorter name, such as "avr", counts only from a tool that succeeds. */
 	AUTO_FREE char *whole =
 		ask(compiler, question_words, (struct capture){ .with_stderr = true }, error);
 	if (whole && triplet) {

@@ -28,7 +28,8 @@ static bool create(struct scratch *scratch, struct error *error)
 
 		AUTO_FREE char *parent = path_absolute(working, parents[i]);
 		AUTO_FREE char *name = path_join(parent, "fpcc-XXXXXX");
-		if (mkdtemp(name)) {
+		/* GNU ld takes a percent sign in a map's path for the output's name. */
+		if (!strchr(name, '%') && mkdtemp(name)) {
 			scratch->directory = text_copy(name);
 			return true;
 		}
@@ -43,7 +44,11 @@ char *scratch_path(struct scratch *scratch, const char *name, struct error *erro
 	if (!scratch->directory && !create(scratch, error))
 		return NULL;
 
-	AUTO_FREE char *directory = text_format("%s/%u", scratch->directory, scratch->files++);
+	/* To remove a directory takes milliseconds on some disks, and most links need one file. */
+	if (scratch->files++ == 0)
+		return path_join(scratch->directory, name);
+
+	AUTO_FREE char *directory = text_format("%s/.%u", scratch->directory, scratch->files);
 	if (mkdir(directory, S_IRWXU) == 0)
 		return path_join(directory, name);
 	error_set(error, "cannot create %s: %s", directory, strerror(errno));

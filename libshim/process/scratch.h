@@ -9,7 +9,8 @@ struct scratch {
 	unsigned files;
 };
 
-/* A fresh path that ends in `name`, in a directory of its own. Caller frees; NULL on failure. */
+/* A fresh path that ends in `name`, with no other such file beside it. Caller frees; NULL on
+ * failure. */
 char *scratch_path(struct scratch *scratch, const char *name, struct error *error);
 
 /* Removes everything. */

@@ -20,9 +20,12 @@ enum holding {
 
 /* The saves of one run without a branch, in which a setjmp would make them all. */
 struct context_save {
-	uint64_t labels;       /* registers that hold an address in this function */
+	uint64_t labels;       /* registers that hold `label` */
 	uint64_t stack_copies; /* and those that hold the stack pointer */
-	bool has_label, has_stack;
+	uint64_t label;        /* an offset in this function */
+	uint64_t saved_label;
+	uint32_t saved_last; /* where the label or the stack pointer was last saved */
+	bool has_stack;
 };
 
 /* Offsets are from the function's start. */
@@ -44,7 +47,8 @@ struct path {
 	unsigned reads;
 
 	struct context_save save;
-	bool has_called, has_branched;
+	bool has_called, has_branched, has_entered_kernel;
+	bool is_new_thread;
 };
 
 /* An access below the frame register, by assembly that has borrowed it and puts it back. */
@@ -58,7 +62,10 @@ struct search {
 	const struct decoder *decoder;
 	const struct function *function;
 	struct bytes code;
-	struct finding *finding;
+	const struct finding *finding;
+	enum harm harm;
+	uint32_t harm_at;
+	uint64_t added_to_stack, added_to_frame; /* registers */
 	bool is_violation;
 	bool has_dynamic_stack; /* then it has a frame whatever the flags */
 	uint8_t *visits;        /* for each byte, a bit for each state that has been there */
@@ -83,17 +90,13 @@ static bool is_saved(const struct path *path)
 	return path->copies || path->is_in_memory || path->is_in_vector || path->shift;
 }
 
-static void conclude(const struct search *search, enum harm harm, uint32_t offset)
+static void conclude(struct search *search, enum harm harm, uint32_t offset)
 {
-	struct finding *finding = search->finding;
-
 	/* The analysis knows the prologues that this takes for a change. */
-	if (finding->harm || (harm == HARM_CHANGES_FRAME && !search->is_violation))
+	if (search->harm || (harm == HARM_CHANGES_FRAME && !search->is_violation))
 		return;
-	finding->harm = harm;
-	finding->verdict = VERDICT_VIOLATION;
-	finding->reason = harm == HARM_CHANGES_FRAME ? REASON_CLOBBERED : REASON_BAD_FRAME;
-	finding->at = search->function->address + offset;
+	search->harm = harm;
+	search->harm_at = offset;
 }
 
 static void change(struct path *path, enum holding holding, enum harm harm)
@@ -158,6 +161,9 @@ static void write_frame(struct search *search, struct path *path, const struct e
 	const bool only_shifts = is_move && effect->base == decoder->frame_register &&
 				 (path->shift || path->holding == HOLDS_FRAME);
 
+	/* The child of an inline `clone` marks the bottom of its stack, and never comes back. */
+	path->is_new_thread |=
+		path->has_entered_kernel && effect->kind == EFFECT_CONSTANT && effect->offset == 0;
 	path->shift = only_shifts ? path->shift + effect->offset : 0;
 	if ((!is_load && from_stack && path->holding != HOLDS_FRAME) ||
 	    (is_move && (path->copies & bit(effect->base))) || (only_shifts && path->shift == 0) ||
@@ -191,10 +197,15 @@ static void store(const struct search *search, struct path *path, const struct e
 		path->is_in_memory = true;
 		path->saved_at = to_stack ? effect->offset : OFFSET_UNKNOWN;
 	}
-	path->save.has_label |= (path->save.labels & bit(effect->reg)) != 0;
-	path->save.has_stack |=
+
+	const bool is_label = path->save.labels & bit(effect->reg);
+	const bool is_stack =
 		((path->save.stack_copies | bit(decoder->stack_register)) & bit(effect->reg)) &&
 		!to_stack && effect->base != decoder->frame_register;
+
+	path->save.saved_label = is_label ? path->save.label : path->save.saved_label;
+	path->save.has_stack |= is_stack;
+	path->save.saved_last = is_label || is_stack ? path->offset : path->save.saved_last;
 }
 
 static void set_bit(uint64_t *mask, unsigned reg, bool value)
@@ -216,10 +227,34 @@ static void write_other(struct search *search, struct path *path, const struct e
 				      : path->copies & bit(effect->base)));
 	set_bit(&path->save.stack_copies, effect->reg,
 		copies && effect->base == decoder->stack_register);
-	set_bit(&path->save.labels, effect->reg,
-		effect->kind == EFFECT_ADDRESS
-			? (uint64_t)((int64_t)path->offset + effect->offset) < search->code.size
-			: adds && (path->save.labels & bit(effect->base)));
+
+	const bool from_label = adds && (path->save.labels & bit(effect->base));
+	set_bit(&path->save.labels, effect->reg, from_label);
+	path->save.label += from_label ? (uint64_t)effect->offset : 0;
+}
+
+/* The instruction points the registers at `distance` from itself, unless it is relocated. */
+static void note_address(const struct search *search, struct path *path,
+			 struct instruction instruction, uint64_t registers, int32_t distance)
+{
+	const uint64_t start = search->function->address;
+
+	instruction.displacement = distance;
+
+	const uint64_t label =
+		program_target(search->program, &instruction, start + path->offset) - start;
+	if (label < search->code.size) {
+		path->save.labels = registers;
+		path->save.label = label;
+	}
+}
+
+static void note_addition(struct search *search, unsigned reg, uint64_t sources)
+{
+	if (reg == search->decoder->stack_register)
+		search->added_to_stack |= sources & ~bit(reg);
+	if (reg == search->decoder->frame_register)
+		search->added_to_frame |= sources & ~bit(reg);
 }
 
 static void apply(struct search *search, struct path *path, const struct instruction *instruction)
@@ -241,6 +276,8 @@ static void apply(struct search *search, struct path *path, const struct instruc
 	for (unsigned i = 0; i < instruction->effect_count; i++) {
 		const struct effect *effect = &instruction->effects[i];
 
+		if (effect->kind == EFFECT_ADD && effect->base == effect->reg)
+			note_addition(search, effect->reg, operands.sources | bit(effect->index));
 		if (effect->kind == EFFECT_STORE)
 			store(search, path, effect);
 		else if (effect->reg == decoder->frame_register)
@@ -249,10 +286,14 @@ static void apply(struct search *search, struct path *path, const struct instruc
 			write_stack(search, path, effect);
 		else
 			write_other(search, path, effect);
+		if (effect->kind == EFFECT_ADDRESS)
+			note_address(search, path, *instruction, bit(effect->reg), effect->offset);
 	}
 	path->copies &= ~(uint64_t)instruction->scrambled;
-	path->save.labels =
-		(path->save.labels & ~(uint64_t)instruction->scrambled) | operands.near_address;
+	path->has_entered_kernel |= instruction->enters_kernel;
+	path->save.labels &= ~(uint64_t)instruction->scrambled;
+	if (operands.near_address)
+		note_address(search, path, *instruction, operands.near_address, operands.offset);
 	path->save.stack_copies &= ~(uint64_t)instruction->scrambled;
 	if (instruction->scrambled & register_bit(decoder->stack_register))
 		write_stack(search, path,
@@ -266,11 +307,15 @@ static void apply(struct search *search, struct path *path, const struct instruc
 			    &(struct effect){ .kind = EFFECT_ADD, .base = REGISTER_NONE });
 }
 
-/* Whoever resumes at the label brings the stack pointer back, and another frame register. */
+/*
+ * Whoever resumes at the label brings the stack pointer back, and another frame register. A label
+ * before the saves is only a note of where the program was.
+ */
 static void end_run(struct search *search, struct path *path)
 {
-	if (path->save.has_label && path->save.has_stack && path->holding == HOLDS_FRAME &&
-	    !path->is_in_memory && !search->has_dynamic_stack) {
+	if (path->save.saved_label > path->save.saved_last &&
+	    path->save.saved_label < search->code.size && path->save.has_stack &&
+	    path->holding == HOLDS_FRAME && !path->is_in_memory && !search->has_dynamic_stack) {
 		path->copies = 0;
 		change(path, HOLDS_OTHER, HARM_LOSES_FRAME);
 	}
@@ -301,8 +346,10 @@ static void leave(struct search *search, const struct path *path,
 		  const struct instruction *instruction)
 {
 	/* A compiler's dead end may seem to run into a return, but the analysis knows those. */
-	const bool returns = instruction->flow == FLOW_RETURN && search->is_violation &&
-			     search->finding->at == search->function->address + path->offset;
+	const bool is_at_fault = search->is_violation &&
+				 search->finding->at == search->function->address + path->offset;
+	const bool returns = instruction->flow == FLOW_RETURN &&
+			     (is_at_fault || !(path->has_branched || path->has_called));
 	const bool is_trampoline = instruction->flow != FLOW_INDIRECT_JUMP && !path->has_branched &&
 				   (instruction->flow == FLOW_RETURN || !path->has_called) &&
 				   starts_epilogue(search, path->offset + instruction->length);
@@ -353,7 +400,8 @@ static void follow(struct search *search, struct path path)
 		for (unsigned i = 0; i < instruction.length; i++)
 			search->visits[path.offset + i] |= (uint8_t)state;
 		apply(search, &path, &instruction);
-		if (instruction.flow > FLOW_LITERAL && !take_flow(search, &path, &instruction))
+		if (path.is_new_thread ||
+		    (instruction.flow > FLOW_LITERAL && !take_flow(search, &path, &instruction)))
 			return;
 		path.offset += instruction.length;
 	}
@@ -409,6 +457,14 @@ void wrong_code_find(const struct program *program, const struct function *funct
 			follow_all(&search, search.at_switch);
 	}
 	find_borrowed_variable(&search);
+	/* Assembly that moves the stack and the frame alike was written for a frame. */
+	if (search.harm && !(search.added_to_stack & search.added_to_frame)) {
+		finding->harm = search.harm;
+		finding->verdict = VERDICT_VIOLATION;
+		finding->reason =
+			search.harm == HARM_CHANGES_FRAME ? REASON_CLOBBERED : REASON_BAD_FRAME;
+		finding->at = function->address + search.harm_at;
+	}
 	free(search.visits);
 	free(search.paths.items);
 	free(search.variables.items);

@@ -60,6 +60,24 @@ setup() {
 	grep -q main own.map
 	run -0 fpcc -shared hand.s -Wl,-M
 	says "Linker script and memory map" "in hand.s:"
+	for option in -M --cref -Map=. -Map=%.map; do
+		run -0 fpcc -s main.c old.c hand.s -Wl,$option
+		says "in hand.s:"
+	done
+	printf '*link:\n+ -Map=specs.map\n\n' >specs
+	echo -Wl,-Map=config.map >clang.cfg
+	fpcc gcc -specs=specs main.c old.c
+	fpcc clang --config ./clang.cfg main.c old.c
+	[[ -s specs.map && -s config.map ]]
+}
+
+@test "our map shows in no recorded command, and TMPDIR may have a percent sign" {
+	run -0 fpcc clang -g -grecord-command-line main.c old.c hand.s
+	says "in hand.s:"
+	run -1 grep -a -e -Map a.out
+	mkdir a%2Fb
+	TMPDIR=$PWD/a%2Fb run -0 fpcc -s main.c old.c hand.s
+	says "warning" "hand+0x4"
 }
 
 @test "what a driver adds by itself is its runtime, whatever its name" {
@@ -122,6 +140,8 @@ setup() {
 	script broken 'echo "usage: broken FILE"; echo "no licence" >&2; exit 1'
 	FPCC_CC=./broken run -2 fpcc -c old.c
 	says "cannot learn the compiler's target" "no licence"
+	script terse 'echo unknown-option; exit 1'
+	FPCC_CC=./terse run -2 fpcc -c old.c
 	script chatty 'echo "what do you mean?"'
 	FPCC_CC=./chatty run -2 fpcc -c old.c
 	says "printed no target, but: what do you mean?"

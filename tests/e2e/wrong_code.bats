@@ -78,6 +78,66 @@ write_sum() {
 	[[ $(./a.out) == 42 ]]
 }
 
+@test "a move of the whole stack, an inline clone and a note of the stack pointer are right" {
+	cat >right.c <<-'C'
+		#if defined __x86_64__
+		#define PICK(x86, arm, riscv) x86
+		#elif defined __aarch64__
+		#define PICK(x86, arm, riscv) arm
+		#else
+		#define PICK(x86, arm, riscv) riscv
+		#endif
+		#define STACK(to) __asm__ volatile(PICK("mov %%rsp, %0", "mov %0, sp", "mv %0, sp") : "=r"(to))
+		struct note { const void *stack, *other; };
+		void use(struct note *, volatile int *);
+		int moves_stack(long by) {
+			volatile int kept = 1;
+			void *frame;
+			__asm__ volatile(PICK("mov %%rbp, %0", "str x29, %0", "sd s0, %0") : "=m"(frame));
+			__asm__ volatile(PICK("add %0, %%rsp; add %0, %%rbp", "add sp, sp, %0; add x29, x29, %0",
+				"add sp, sp, %0; add s0, s0, %0") :: "r"(by));
+			use(0, &kept);
+			__asm__ volatile(PICK("mov %0, %%rbp", "ldr x29, %0", "ld s0, %0") :: "m"(frame));
+			return kept;
+		}
+		int clones(void (*child)(void)) {
+			volatile int kept = 1;
+			__asm__ volatile(PICK("syscall; test %%eax, %%eax; jnz 1f; xor %%ebp, %%ebp; call *%0; syscall; 1:",
+				"svc 0; cbnz x0, 1f; mov x29, 0; blr %0; svc 0; 1:",
+				"ecall; bnez a0, 1f; li s0, 0; jalr %0; ecall; 1:") :: "r"(child));
+			use(0, &kept);
+			return kept;
+		}
+		int notes_name(struct note *n) { volatile int kept = 1; STACK(n->stack); n->other = "main"; use(n, &kept); return kept; }
+		int notes_place(struct note *n) {
+			volatile int kept = 1;
+			__asm__ volatile(PICK("lea 0(%%rip), %0", "adr %0, .", "auipc %0, 0") : "=r"(n->other));
+			STACK(n->stack);
+			use(n, &kept);
+			return kept;
+		}
+		int plain(struct note *n, int asks) {
+			volatile int kept = 1;
+			if (asks) { n->stack = __builtin_alloca(64); n->other = "main"; use(n, &kept); }
+			return kept;
+		}
+	C
+	for cc in "clang" "clang --target=aarch64-linux-gnu" "clang --target=riscv64-linux-gnu" \
+		aarch64-linux-gnu-gcc riscv64-linux-gnu-gcc; do
+		# shellcheck disable=SC2086
+		silently fpcc $cc -O2 -c right.c
+	done
+	run -0 fpcc gcc -O2 -fPIC -shared right.c
+}
+
+@test "assembly that returns before an unreachable end is wrong, and bitcode is found by its name" {
+	echo 'long f(long a) { __asm__ volatile("ret"); __builtin_unreachable(); }' >returns.c
+	run -1 fpcc riscv64-linux-gnu-gcc -O2 -c returns.c
+	says "would be wrong"
+	run -1 fpcc clang -O2 -c -emit-llvm a.c
+	says "a.bc was removed"
+}
+
 @test "a prologue that no compiler wrote is not taken for one" {
 	# shellcheck disable=SC2016
 	local body='push %rbp; mov %rsp, %rbp; mov %rdi, %rbp; mov -8(%rbp), %rax; pop %rbp; ret'
@@ -100,4 +160,7 @@ write_sum() {
 @test "generated programs fail to build, or run as they do without fpcc" {
 	run -0 "$ROOT/tests/generated/inline_assembly.py" 0 60
 	says "the same" "refused by fpcc, and wrong with frames"
+	# It saves a context on AArch64.
+	run -0 "$ROOT/tests/generated/inline_assembly.py" 1444 1
+	says "refused by fpcc, and wrong with frames"
 }
