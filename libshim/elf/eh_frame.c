@@ -81,6 +81,7 @@ static bool add_cie(struct eh_frame *table, const Dwarf_CIE *entry, uint64_t off
 			read_number(&data, (uint8_t)reader_number(&data, 1));
 		else if (*letter == 'S')
 			cie.signal_frame = true;
+		cie.has_landing_pads |= *letter == 'L';
 	}
 	/* Zig fills the room that it keeps for later with a CIE of no-ops, which names no column.
 	 */

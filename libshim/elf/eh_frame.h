@@ -14,6 +14,7 @@ struct cie {
 	uint64_t return_column;
 	uint8_t pointer_encoding;
 	bool has_augmentation_data;
+	bool has_landing_pads;
 	bool signal_frame;
 };
 

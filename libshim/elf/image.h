@@ -74,6 +74,13 @@ bool image_is_rewritten(const struct image *image);
 /* The debug file, if that has the symbol table which the image lacks; else NULL. */
 const struct image *image_debug_symbols(const struct image *image);
 
+/* Whether the name points into its debug file. */
+static inline bool image_debug_holds(const struct image *image, const char *name)
+{
+	return image->debug &&
+	       (uintptr_t)name - (uintptr_t)image->debug->bytes.data < image->debug->bytes.size;
+}
+
 /* The file's bytes from `address` to the end of its segment. */
 struct bytes image_bytes_at(const struct image *image, uint64_t address);
 

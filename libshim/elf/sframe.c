@@ -9,6 +9,9 @@ enum {
 	HEADER_SIZE = 28,
 	FLAG_SORTED = 0x1,
 	FLAG_FROM_FIELD = 0x4,
+	ENTRY_REPEATS = 0x10,
+	ENTRY_SIGNAL_FRAME = 0x80,
+	FIRST_REPEAT_SIZE = 16, /* version 1 does not state it */
 	WIDEST_CODE = 2, /* widths are coded as 0, 1 and 2, for 1, 2 and 4 bytes */
 };
 
@@ -23,6 +26,7 @@ struct piece {
 	struct bytes entries;
 	struct bytes rows;
 	uint64_t rows_left;
+	int8_t fixed_return_offset;
 	bool from_field;
 };
 
@@ -54,6 +58,7 @@ static bool read_header(struct piece *piece, struct bytes bytes, struct error *e
 				    (uint64_t)load_u32(header + 8) * layouts[version].entry_size),
 		.rows = bytes_slice(body, load_u32(header + 24), load_u32(header + 16)),
 		.rows_left = load_u32(header + 12),
+		.fixed_return_offset = (int8_t)header[6],
 		.from_field = (header[3] & FLAG_FROM_FIELD) != 0,
 	};
 	if (!piece->entries.data || !piece->rows.data)
@@ -88,15 +93,30 @@ static bool read_entry(struct sframe *table, struct piece *piece, struct reader 
 	struct reader *attributes = layout->count_precedes_rows ? &rows : &fields;
 	const uint32_t count =
 		(uint32_t)reader_number(attributes, layout->count_precedes_rows ? 2 : 4);
-	const unsigned address_code = reader_number(attributes, 1) & 0xf;
+	const uint64_t info = reader_number(attributes, 1);
+	const uint64_t type = layout->count_precedes_rows ? reader_number(attributes, 1) & 0x1f : 0;
+	const uint64_t repeat_size =
+		layout == &layouts[1] ? FIRST_REPEAT_SIZE : reader_number(attributes, 1);
+	const struct bytes row_bytes = bytes_from(rows.bytes, rows.offset);
+	const unsigned address_code = info & 0xf;
 
-	if (layout->count_precedes_rows)
-		reader_take(&rows, 2);
 	if (count > piece->rows_left || address_code > WIDEST_CODE ||
 	    !skip_rows(&rows, count, address_code))
 		return false;
 	piece->rows_left -= count;
-	ARRAY_PUSH(&table->entries, (struct sframe_entry){ base + (uint64_t)start, size, count });
+	ARRAY_PUSH(&table->entries,
+		   (struct sframe_entry){
+			   .address = base + (uint64_t)start,
+			   .size = size,
+			   .row_count = count,
+			   .rows = row_bytes,
+			   .address_size = (uint8_t)(1U << address_code),
+			   .repeat_size = info & ENTRY_REPEATS ? (uint8_t)repeat_size : 0,
+			   .fixed_return_offset = piece->fixed_return_offset,
+			   .is_flexible = type != 0,
+			   .is_signal_frame =
+				   layout->count_precedes_rows && (info & ENTRY_SIGNAL_FRAME),
+		   });
 	return true;
 }
 
@@ -153,4 +173,77 @@ void sframe_clear(struct sframe *table)
 {
 	free(table->entries.items);
 	*table = (struct sframe){ 0 };
+}
+
+/* The words that follow a row's address and its info byte. */
+struct words {
+	struct reader reader;
+	unsigned size;
+};
+
+static int32_t next_word(struct words *words)
+{
+	return (int32_t)sign_extend(reader_number(&words->reader, words->size), 8 * words->size);
+}
+
+static struct unwind_rule slot_at(int32_t offset)
+{
+	return (struct unwind_rule){ .kind = offset ? UNWIND_AT_OFFSET : UNWIND_UNCHANGED,
+				     .offset = offset };
+}
+
+/* A word that says from where to count and whether to load, and an offset. 0 alone is no rule. */
+static struct unwind_rule read_flexible_rule(struct words *words, struct unwind_rule otherwise)
+{
+	static const enum unwind_rule_kind kinds[] = { UNWIND_OTHER, UNWIND_IN_REGISTER,
+						       UNWIND_AT_OFFSET, UNWIND_AT_REGISTER };
+	const uint32_t control = (uint32_t)next_word(words);
+
+	return control ? (struct unwind_rule){ kinds[control & 3], next_word(words),
+					       (int16_t)(control >> 3 & 0x1f), 0 }
+		       : otherwise;
+}
+
+static void read_flexible_row(struct unwind_row *row, struct words *words)
+{
+	const struct unwind_rule cfa = read_flexible_rule(words, slot_at(0));
+
+	row->cfa_register = cfa.kind == UNWIND_IN_REGISTER ? cfa.reg : UNWIND_NO_REGISTER;
+	row->cfa_offset = cfa.offset;
+	row->stored_cfa =
+		(struct unwind_stored_cfa){ cfa.kind == UNWIND_AT_REGISTER, cfa.reg, cfa.offset, 0 };
+	row->return_address = read_flexible_rule(words, row->return_address);
+	row->frame_pointer = read_flexible_rule(words, slot_at(0));
+}
+
+void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry, int stack_register,
+		      int frame_register)
+{
+	struct reader reader = { .bytes = entry->rows };
+
+	rows->trouble = UNWIND_READABLE;
+	rows->rows.count = 0;
+	for (uint32_t i = 0; i < entry->row_count; i++) {
+		const uint64_t offset = reader_number(&reader, entry->address_size);
+		const uint64_t info = reader_number(&reader, 1);
+		struct words words = { .size = 1U << (info >> 5 & 3) };
+		struct unwind_row row = { .address = entry->address + offset,
+					  .cfa_register = info & 1 ? stack_register : frame_register,
+					  .return_address = slot_at(entry->fixed_return_offset),
+					  .version = i,
+					  .is_signed = info >> 7 };
+
+		words.reader.bytes = reader_take(&reader, (info >> 1 & 0xf) * words.size);
+		if (words.reader.bytes.size == 0) {
+			row.return_address.kind = UNWIND_UNDEFINED;
+		} else if (entry->is_flexible) {
+			read_flexible_row(&row, &words);
+		} else {
+			row.cfa_offset = next_word(&words);
+			if (!entry->fixed_return_offset)
+				row.return_address = slot_at(next_word(&words));
+			row.frame_pointer = slot_at(next_word(&words));
+		}
+		ARRAY_PUSH(&rows->rows, row);
+	}
 }

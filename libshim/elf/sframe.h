@@ -3,11 +3,18 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "elf/unwind_rows.h"
 
 struct sframe_entry {
 	uint64_t address;
 	uint32_t size;
 	uint32_t row_count;
+	struct bytes rows;
+	uint8_t address_size; /* of each row */
+	uint8_t repeat_size;  /* if its rows describe each block of this size, as in a PLT */
+	int8_t fixed_return_offset;
+	bool is_flexible;
+	bool is_signal_frame;
 };
 
 struct sframe {
@@ -31,6 +38,10 @@ struct sframe_source {
 /* Checks every header, entry and row. Clear the table either way. */
 bool sframe_parse(struct sframe *table, struct sframe_source source, struct error *error);
 void sframe_clear(struct sframe *table);
+
+/* The entry's rows as an FDE would have them, given DWARF's numbers for those two registers. */
+void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry, int stack_register,
+		      int frame_register);
 
 /* What the first header says, without reading further: version 0 if there is none. */
 uint8_t sframe_version(struct bytes bytes);

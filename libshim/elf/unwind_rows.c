@@ -10,6 +10,9 @@ enum {
 	PACKED_OPCODE = 0xc0,
 	PACKED_OPERAND = 0x3f,
 	LONGEST_SEARCH = 1024,
+	/* Each row may copy all its rules, so these bound the memory. */
+	OTHER_COLUMNS = 128,
+	MOST_OTHERS = 1 << 23,
 };
 
 enum action {
@@ -27,6 +30,7 @@ enum action {
 	RESTORE,
 	REMEMBER_ROW,
 	RECALL_ROW,
+	NEGATE_SIGNING,
 };
 
 enum operand {
@@ -71,7 +75,7 @@ static const struct opcode {
 	[DW_CFA_val_offset] = { SAVE_OTHERWISE, UNSIGNED, FACTORED },
 	[DW_CFA_val_offset_sf] = { SAVE_OTHERWISE, UNSIGNED, SIGNED_FACTORED },
 	[DW_CFA_val_expression] = { SAVE_OTHERWISE, UNSIGNED, BLOCK },
-	[DW_CFA_GNU_window_save] = { IGNORE, NO_OPERAND, NO_OPERAND },
+	[DW_CFA_GNU_window_save] = { NEGATE_SIGNING, NO_OPERAND, NO_OPERAND },
 	[DW_CFA_GNU_args_size] = { IGNORE, NO_OPERAND, UNSIGNED },
 };
 
@@ -83,6 +87,8 @@ struct machine {
 	struct unwind_row initial;
 	struct reader reader;
 	struct bytes block; /* the latest BLOCK operand */
+	size_t shared_others; /* so many belong to rows that are finished */
+	uint32_t versions;
 };
 
 static const struct opcode *opcode_of(uint8_t byte)
@@ -121,7 +127,7 @@ static struct unwind_rule read_base(struct reader *reader)
 	const int32_t offset = (int32_t)reader_leb128(reader, true);
 
 	reader->failed |= reg > DW_OP_breg31 - DW_OP_breg0;
-	return (struct unwind_rule){ UNWIND_AT_REGISTER, offset, (int16_t)reg };
+	return (struct unwind_rule){ UNWIND_AT_REGISTER, offset, (int16_t)reg, 0 };
 }
 
 static struct unwind_rule rule_of_expression(const struct machine *machine)
@@ -151,6 +157,17 @@ static struct unwind_stored_cfa cfa_of_expression(struct bytes expression)
 	return cfa;
 }
 
+/* GNU ld's rsp + 8 + ((rip & 15) >= N) * 8. Returns N, or 0 for another expression. */
+static uint8_t stub_pushed_of(struct bytes expression)
+{
+	const bool matches = expression.size == 11 &&
+			     memcmp(expression.data, "\x77\x08\x80\x00\x3f\x1a", 6) == 0 &&
+			     (expression.data[6] & 0xf0) == DW_OP_lit0 &&
+			     memcmp(expression.data + 7, "\x2a\x33\x24\x22", 4) == 0;
+
+	return matches ? expression.data[6] & 0x0f : 0;
+}
+
 static struct unwind_rule rule_of(const struct machine *machine, enum action action, uint64_t value)
 {
 	static const enum unwind_rule_kind kinds[] = {
@@ -162,7 +179,56 @@ static struct unwind_rule rule_of(const struct machine *machine, enum action act
 	if (action == SAVE_BY_EXPRESSION)
 		return rule_of_expression(machine);
 	return (struct unwind_rule){ kinds[action], action == SAVE_AT_OFFSET ? (int32_t)value : 0,
-				     (int16_t)(value & INT16_MAX) };
+				     (int16_t)(value & INT16_MAX), 0 };
+}
+
+/* Where `row` has its rule for the column; past its rules if it has none. */
+static size_t find_other(const struct unwind_rows *rows, const struct unwind_row *row,
+			 uint64_t column)
+{
+	size_t i = row->first_other;
+
+	while (i < row->first_other + row->other_count && rows->others.items[i].column != column)
+		i++;
+	return i;
+}
+
+static struct unwind_rule initial_other(const struct machine *machine, uint64_t column)
+{
+	const size_t i = find_other(machine->rows, &machine->initial, column);
+
+	return i < machine->initial.first_other + machine->initial.other_count
+		       ? machine->rows->others.items[i]
+		       : (struct unwind_rule){ .kind = UNWIND_UNCHANGED };
+}
+
+static void set_other(struct machine *machine, uint64_t column, struct unwind_rule rule)
+{
+	struct unwind_rows *rows = machine->rows;
+	struct unwind_row *row = &machine->row;
+
+	ARRAY_RESERVE(&rows->others, rows->others.count + row->other_count + 1);
+	if (row->first_other < machine->shared_others) {
+		memcpy(rows->others.items + rows->others.count,
+		       rows->others.items + row->first_other, row->other_count * sizeof(rule));
+		row->first_other = (uint32_t)rows->others.count;
+	}
+
+	const size_t i = find_other(rows, row, column);
+	rule.column = (uint8_t)column;
+	if (i == row->first_other + row->other_count)
+		row->other_count++;
+	rows->others.items[i] = rule;
+	if (rule.kind == UNWIND_UNCHANGED)
+		rows->others.items[i] = rows->others.items[row->first_other + --row->other_count];
+	rows->others.count = row->first_other + row->other_count;
+}
+
+/* The row is about to be copied, so its list of other rules must not change any more. */
+static struct unwind_row share_row(struct machine *machine)
+{
+	machine->shared_others = machine->rows->others.count;
+	return machine->row;
 }
 
 static void set_rule(struct machine *machine, enum action action, uint64_t reg, uint64_t value)
@@ -173,6 +239,10 @@ static void set_rule(struct machine *machine, enum action action, uint64_t reg, 
 	else if (reg == machine->cie->return_column)
 		machine->row.return_address = action == RESTORE ? machine->initial.return_address
 								: rule_of(machine, action, value);
+	else if (machine->rows->keeps_others && reg < OTHER_COLUMNS)
+		set_other(machine, reg,
+			  action == RESTORE ? initial_other(machine, reg)
+					    : rule_of(machine, action, value));
 }
 
 static bool recall_row(struct machine *machine)
@@ -183,10 +253,12 @@ static bool recall_row(struct machine *machine)
 		return false;
 	machine->row = machine->rows->remembered.items[--machine->rows->remembered.count];
 	machine->row.address = address;
+	/* The rules that it replaces were not shared, and the next ones start where they did. */
+	machine->rows->others.count = machine->shared_others;
 	return true;
 }
 
-static bool step(struct machine *machine)
+static enum unwind_trouble step(struct machine *machine)
 {
 	const uint8_t byte = (uint8_t)reader_number(&machine->reader, 1);
 	const struct opcode *opcode = opcode_of(byte);
@@ -195,13 +267,13 @@ static bool step(struct machine *machine)
 
 	switch (opcode->action) {
 	case UNKNOWN_OPCODE:
-		return false;
+		return UNWIND_UNKNOWN_OPCODE;
 	case IGNORE:
-		break;
+		return UNWIND_READABLE;
 	case ADVANCE:
-		ARRAY_PUSH(&machine->rows->rows, machine->row);
+		ARRAY_PUSH(&machine->rows->rows, share_row(machine));
 		machine->row.address += value * machine->cie->code_factor;
-		break;
+		return UNWIND_READABLE;
 	case DEFINE_CFA:
 		if (opcode->reg != NO_OPERAND)
 			machine->row.cfa_register = (int)(reg & INT16_MAX);
@@ -211,34 +283,39 @@ static bool step(struct machine *machine)
 	case COMPUTE_CFA:
 		machine->row.cfa_register = UNWIND_NO_REGISTER;
 		machine->row.stored_cfa = cfa_of_expression(machine->block);
+		machine->row.stub_pushed = stub_pushed_of(machine->block);
 		break;
 	case REMEMBER_ROW:
-		ARRAY_PUSH(&machine->rows->remembered, machine->row);
-		break;
+		ARRAY_PUSH(&machine->rows->remembered, share_row(machine));
+		return UNWIND_READABLE;
 	case RECALL_ROW:
-		return recall_row(machine);
+		return recall_row(machine) ? UNWIND_READABLE : UNWIND_DAMAGED;
+	case NEGATE_SIGNING:
+		machine->row.is_signed = !machine->row.is_signed;
+		break;
 	default:
 		set_rule(machine, opcode->action, reg, value);
 	}
-	return true;
+	machine->row.version = ++machine->versions;
+	return machine->rows->others.count < MOST_OTHERS ? UNWIND_READABLE : UNWIND_TOO_LONG;
 }
 
-static bool run(struct machine *machine, struct bytes instructions)
+static enum unwind_trouble run(struct machine *machine, struct bytes instructions)
 {
+	enum unwind_trouble trouble = UNWIND_READABLE;
+
 	machine->reader = (struct reader){ .bytes = instructions };
-	while (reader_has_more(&machine->reader)) {
-		if (!step(machine))
-			return false;
-	}
-	return !machine->reader.failed;
+	while (!trouble && reader_has_more(&machine->reader))
+		trouble = step(machine);
+	return machine->reader.failed ? UNWIND_DAMAGED : trouble;
 }
 
-static void load(struct unwind_rows *rows, const struct cie *cie, const struct fde *fde,
-		 int frame_register)
+void unwind_rows_load(struct unwind_rows *rows, const struct eh_frame *table, const struct fde *fde,
+		      int frame_register)
 {
 	struct machine machine = {
 		.rows = rows,
-		.cie = cie,
+		.cie = &table->cies.items[fde->cie],
 		.frame_register = frame_register,
 		.row = { .address = fde->address, .cfa_register = UNWIND_NO_REGISTER },
 	};
@@ -246,13 +323,15 @@ static void load(struct unwind_rows *rows, const struct cie *cie, const struct f
 	rows->fde = fde;
 	rows->rows.count = 0;
 	rows->remembered.count = 0;
-
-	const bool started = run(&machine, cie->instructions);
-	machine.initial = machine.row;
-	if (started && run(&machine, fde->instructions))
-		ARRAY_PUSH(&rows->rows, machine.row);
-	else
+	rows->others.count = 0;
+	rows->trouble = run(&machine, machine.cie->instructions);
+	machine.initial = share_row(&machine);
+	if (!rows->trouble)
+		rows->trouble = run(&machine, fde->instructions);
+	if (rows->trouble)
 		rows->rows.count = 0;
+	else
+		ARRAY_PUSH(&rows->rows, machine.row);
 }
 
 const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct eh_frame *table,
@@ -260,7 +339,7 @@ const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct
 					  uint64_t address)
 {
 	if (rows->fde != fde)
-		load(rows, &table->cies.items[fde->cie], fde, frame_register);
+		unwind_rows_load(rows, table, fde, frame_register);
 
 	const size_t count = COUNT_BELOW(&rows->rows, address + 1);
 	return count ? &rows->rows.items[count - 1] : NULL;
@@ -311,5 +390,6 @@ void unwind_rows_clear(struct unwind_rows *rows)
 {
 	free(rows->rows.items);
 	free(rows->remembered.items);
+	free(rows->others.items);
 	*rows = (struct unwind_rows){ 0 };
 }

@@ -1,5 +1,6 @@
 /*
- * The rows of one FDE, reduced to the stack, the frame register and the return address.
+ * The rows of one FDE: for the stack, the frame register, the return address and, on request, the
+ * other registers.
  * libdw runs an FDE from its start for every look-up, which is quadratic in a large function.
  */
 #pragma once
@@ -22,6 +23,7 @@ struct unwind_rule {
 	enum unwind_rule_kind kind;
 	int32_t offset;
 	int16_t reg;
+	uint8_t column; /* only in `others` */
 };
 
 /* The one kind of expression for a CFA that is understood: [reg + offset] + addend. */
@@ -43,14 +45,32 @@ struct unwind_row {
 	struct unwind_stored_cfa stored_cfa;
 	struct unwind_rule frame_pointer;
 	struct unwind_rule return_address;
+	uint32_t first_other;
+	uint32_t version;   /* rows of one FDE that share it say the same */
+	uint8_t other_count;
+	uint8_t stub_pushed; /* in a PLT: from this offset in each stub, the CFA is rsp+16 */
+	bool is_signed;      /* the return address has a signature */
+};
+
+enum unwind_trouble {
+	UNWIND_READABLE,
+	UNWIND_UNKNOWN_OPCODE,
+	UNWIND_TOO_LONG,
+	UNWIND_DAMAGED,
 };
 
 /* Holds one FDE's rows at a time, and keeps its memory for the next. Starts zeroed. */
 struct unwind_rows {
+	bool keeps_others;
+	enum unwind_trouble trouble; /* with any, there are no rows */
 	const struct fde *fde;
 	ARRAY_OF(struct unwind_row) rows;
 	ARRAY_OF(struct unwind_row) remembered;
+	ARRAY_OF(struct unwind_rule) others; /* none is UNWIND_UNCHANGED */
 };
+
+void unwind_rows_load(struct unwind_rows *rows, const struct eh_frame *table, const struct fde *fde,
+		      int frame_register);
 
 /* The row for `address`, which `fde` covers; NULL if the rows are damaged. */
 const struct unwind_row *unwind_rows_find(struct unwind_rows *rows, const struct eh_frame *table,

@@ -158,7 +158,10 @@ static struct ruling rule_on_finding(const struct assessor *assessor, size_t ind
 static struct ruling rule_on_problem(const struct assessor *assessor, const struct problem *problem)
 {
 	const struct evidence *evidence = assessor->evidence;
-	const char *name = problem->function;
+	const char *name = problem->site.function;
+	const struct alias_range names = name && evidence->aliases
+						 ? aliases_at(evidence->aliases, problem->site.address)
+						 : (struct alias_range){ 0 };
 	/* A toolchain's static libraries have no tables, and the rest is of use without them. */
 	const bool is_gap = evidence->stage == STAGE_LINK && evidence->has_partial_sframe &&
 			    problem->kind == PROBLEM_SFRAME_UNCOVERED;
@@ -168,7 +171,7 @@ static struct ruling rule_on_problem(const struct assessor *assessor, const stru
 	if (problem->kind != PROBLEM_NO_SYMBOLS)
 		ruling.exemption = find_exemption(
 			assessor,
-			(struct exempt_subject){ .symbols = &name, .symbol_count = name != NULL });
+			(struct exempt_subject){ .symbols = names.count ? evidence->aliases->names + names.first : &name, .symbol_count = names.count ? names.count : name != NULL });
 	if (!ruling.exemption)
 		ruling.severity = is_gap ? SEVERITY_WARNING : SEVERITY_ERROR;
 	return ruling;
@@ -219,7 +222,7 @@ static const char *find_cause(const struct evidence *evidence, const size_t *cou
 {
 	if (evidence->why_unverified)
 		return evidence->why_unverified;
-	if (counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_VIOLATION] != 0)
+	if (evidence->has_checked_tables || counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_VIOLATION] != 0)
 		return NULL;
 	if (counts[VERDICT_UNKNOWN] != 0)
 		return "none of its code could be judged";

@@ -6,7 +6,7 @@ libshim_sources += files(
   'problem.c',
   'require_sframe.c',
   'require_symbols.c',
+  'require_unwind.c',
   'stable_name.c',
-  'startup_code.c',
   'user_space.c',
 )

@@ -1,10 +1,11 @@
-/* What a file lacks besides frames, when symbols or an SFrame table are required of it. */
+/* What a file lacks besides frames, when symbols or unwind tables are required of it. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "elf/image.h"
 
 enum problem_kind {
 	PROBLEM_NO_SYMBOLS,
@@ -14,15 +15,29 @@ enum problem_kind {
 	PROBLEM_SFRAME_CONCATENATED,
 	PROBLEM_SFRAME_UNSORTED,
 	PROBLEM_SFRAME_STALE,
-	PROBLEM_SFRAME_UNCOVERED, /* one for each function */
+	/* The rest have a site. */
+	PROBLEM_SFRAME_UNCOVERED,
+	PROBLEM_SFRAME_WRONG,
+	PROBLEM_UNWIND_WRONG,
+	PROBLEM_UNWIND_MISSING,
 	PROBLEM_KIND_COUNT,
+};
+
+/* A function and an instruction in it. It owns its strings. */
+struct problem_site {
+	char *function; /* NULL without a name */
+	char *section;  /* only in an object, where reports count addresses from `base` */
+	uint64_t base;
+	uint64_t address;
+	uint64_t at;
+	bool is_named_by_debug_file;
+	bool is_example; /* of many. It has no name, lest an exemption for one accept them all */
 };
 
 struct problem {
 	enum problem_kind kind;
 	char *message;
-	char *function;   /* of an uncovered function that has a name; else NULL */
-	uint64_t address; /* of an uncovered function */
+	struct problem_site site;
 	bool is_accepted; /* by a baseline, or at a link by an exemption */
 };
 
@@ -36,8 +51,25 @@ struct problems {
 PRINTF_LIKE(3, 4)
 struct problem *problems_add(struct problems *problems, enum problem_kind kind, const char *format,
 			     ...);
+void problems_add_copy(struct problems *problems, const struct problem *problem);
 void problems_drop_accepted(struct problems *problems);
 void problems_clear(struct problems *problems);
+
+struct problem_site problem_site_of(const struct image *image, const char *name, uint64_t address,
+				    uint64_t at);
+struct problem_site problem_site_copy(const struct problem_site *site);
+void problem_site_clear(struct problem_site *site);
+
+static inline bool problem_has_site(enum problem_kind kind)
+{
+	return kind >= PROBLEM_SFRAME_UNCOVERED;
+}
+
+/* Whether it is about one instruction, and not a whole function. */
+static inline bool problem_is_wrong_row(enum problem_kind kind)
+{
+	return kind == PROBLEM_SFRAME_WRONG || kind == PROBLEM_UNWIND_WRONG;
+}
 
 /* The name in JSON, SARIF and baselines, which is contract. */
 const char *problem_name(enum problem_kind kind);

@@ -5,8 +5,11 @@
 #include "base/sorted.h"
 #include "base/text.h"
 #include "discover/discover.h"
+#include "discover/startup_code.h"
 #include "elf/sframe.h"
-#include "policy/startup_code.h"
+#include "elf/relocations.h"
+#include "policy/require_unwind.h"
+#include "unwind/proof/proof.h"
 
 enum {
 	SEGMENT_SFRAME = 0x6474e554,
@@ -122,10 +125,9 @@ static void judge_coverage(const struct sframe *table, const struct program *pro
 			continue;
 		}
 
-		struct problem *problem =
-			problems_add(problems, PROBLEM_SFRAME_UNCOVERED, "no SFrame entry");
-		problem->function = function->name ? text_copy(function->name) : NULL;
-		problem->address = function->address;
+		problems_add(problems, PROBLEM_SFRAME_UNCOVERED, "no SFrame entry")->site =
+			problem_site_of(program->image, function->name, function->address,
+					function->address);
 	}
 }
 
@@ -151,26 +153,45 @@ static bool read_table(struct sframe *table, struct sframe_source source, enum a
 	return damage.message == NULL;
 }
 
+static bool judge_rows(const struct sframe *table, const struct program *program,
+		       struct problems *problems, struct error *error)
+{
+	AUTO(conclusions_clear) struct conclusions conclusions = { 0 };
+
+	if (!prove_table(&(struct table){ program, table }, 1, &conclusions, error))
+		return false;
+	add_wrong_rows(program, &conclusions, PROBLEM_SFRAME_WRONG, problems);
+	return true;
+}
+
 bool require_sframe(const struct image *image, struct sframe_summary *summary,
 		    struct problems *problems, struct error *error)
 {
 	AUTO(sframe_clear) struct sframe table = { 0 };
 	AUTO(program_clear) struct program program = { 0 };
 	bool has_segment = false;
+	struct sframe_source source = find_table(image, &has_segment);
+	const struct section *section = image_section_named(image, SFRAME_SECTION);
+	AUTO_FREE uint8_t *relocated =
+		section && image->type == ET_REL ? relocations_apply(image, section) : NULL;
 
+	if (relocated)
+		source = (struct sframe_source){ { relocated, source.bytes.size }, source.address, true };
 	*summary = (struct sframe_summary){ 0 };
-	if (!read_table(&table, find_table(image, &has_segment), image->arch, problems))
+	if (!read_table(&table, source, image->arch, problems))
 		return true;
 	summary->version = table.version;
 	summary->entries = table.entries.count;
 	for (size_t i = 0; i < table.entries.count; i++)
 		summary->rows += table.entries.items[i].row_count;
-	if (image->type == ET_REL)
-		return true;
 	if (!program_load(&program, image, error))
 		return false;
+	if (image->type == ET_REL) {
+		SORT_BY_ADDRESS(&table.entries);
+		return judge_rows(&table, &program, problems, error);
+	}
 	judge_form(&table, has_segment, problems);
 	drop_stale(&table, &program, problems);
 	judge_coverage(&table, &program, summary, problems);
-	return true;
+	return judge_rows(&table, &program, problems, error);
 }

@@ -1,7 +1,7 @@
 #include "policy/requirements.h"
 
 #include "discover/discover.h"
-#include "policy/startup_code.h"
+#include "discover/startup_code.h"
 
 bool require_symbols(const struct image *image, struct problems *problems, struct error *error)
 {

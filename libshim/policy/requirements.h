@@ -14,7 +14,7 @@ struct sframe_summary {
 	size_t covered_functions;
 };
 
-/* The image's `arch` must not be ARCH_OTHER. Of an object, only the table's form is judged. */
+/* The image's `arch` must not be ARCH_OTHER. Of an object, only form and rows are judged. */
 bool require_sframe(const struct image *image, struct sframe_summary *summary,
 		    struct problems *problems, struct error *error);
 

@@ -4,6 +4,7 @@
 
 #include "base/strlist.h"
 #include "base/text.h"
+#include "decode/description.h"
 #include "report/demangle.h"
 #include "report/escape.h"
 #include "report/findings.h"
@@ -21,75 +22,21 @@ struct writer {
 	const char *separator;
 };
 
-static const char *register_name(const struct writer *writer, unsigned reg)
-{
-	return reg < REGISTER_TEMPORARY    ? writer->program->decoder->register_names[reg]
-	       : reg == REGISTER_TEMPORARY ? "value"
-					   : "?";
-}
-
 static void next_phrase(struct writer *writer)
 {
 	fputs(writer->separator, writer->out);
 	writer->separator = "; ";
 }
 
-static void write_effect(struct writer *writer, const struct effect *effect)
-{
-	const char *reg = register_name(writer, effect->reg);
-	const char *base = register_name(writer, effect->base);
-	const char *index = register_name(writer, effect->index);
-	AUTO_FREE char *sum = effect->offset && effect->base != REGISTER_NONE
-				      ? text_format("%s%+" PRId32, base, effect->offset)
-				      : text_copy(base);
-
-	next_phrase(writer);
-	switch ((enum effect_kind)effect->kind) {
-	case EFFECT_ADD_CONSTANT:
-		fprintf(writer->out, "%s = %s", reg, sum);
-		break;
-	case EFFECT_ADD:
-	case EFFECT_SUBTRACT:
-		fprintf(writer->out, "%s = %s%c%s", reg, base,
-			effect->kind == EFFECT_ADD ? '+' : '-', index);
-		break;
-	case EFFECT_SHIFT_LEFT:
-		fprintf(writer->out, "%s = %s<<%" PRId32, reg, base, effect->offset);
-		break;
-	case EFFECT_CONSTANT:
-		fprintf(writer->out, "%s = %" PRId32, reg, effect->offset);
-		break;
-	case EFFECT_ADDRESS:
-		fprintf(writer->out, "%s = an address", reg);
-		break;
-	case EFFECT_LOAD:
-		fprintf(writer->out, "%s = [%s]", reg, sum);
-		break;
-	case EFFECT_STORE:
-		fprintf(writer->out, "[%s] = %s", sum, reg);
-		break;
-	}
-}
-
 static void write_flow(struct writer *writer, const struct explained_step *step)
 {
-	static const char *const verbs[] = {
-		[FLOW_BRANCH] = "branch",
-		[FLOW_JUMP] = "jump",
-		[FLOW_INDIRECT_JUMP] = "indirect jump",
-		[FLOW_CALL] = "call",
-		[FLOW_INDIRECT_CALL] = "indirect call",
-		[FLOW_RETURN] = "return",
-		[FLOW_TRAP] = "trap",
-		[FLOW_INVALID] = "not decoded",
-	};
 	const enum flow flow = step->instruction.flow;
 	const uint64_t offset = step->target - writer->finding->address;
 
-	if (!verbs[flow])
+	if (!describe_flow(flow))
 		return;
 	next_phrase(writer);
-	fputs(verbs[flow], writer->out);
+	fputs(describe_flow(flow), writer->out);
 	if (step->callee[0]) {
 		putc(' ', writer->out);
 		escape_text(writer->out, step->callee);
@@ -119,6 +66,7 @@ static void write_step(struct writer *writer, const struct explained_step *step)
 	AUTO_FREE char *stack = sp.tag == VALUE_ENTRY_STACK
 					? text_format("entry%+" PRId32, sp.offset)
 					: text_copy("unknown");
+	AUTO(strlist_clear) struct strlist phrases = { 0 };
 	const int padding = BYTES_WIDTH - 2 * (int)step->bytes.size;
 
 	fprintf(writer->out, "  +0x%-5" PRIx64 " %-*s%-*s",
@@ -129,13 +77,10 @@ static void write_step(struct writer *writer, const struct explained_step *step)
 
 	AUTO_FREE char *gap = text_format("%*s", padding > 0 ? padding : 1, "");
 	writer->separator = gap;
-	for (unsigned i = 0; i < instruction->effect_count; i++)
-		write_effect(writer, &instruction->effects[i]);
-	for (unsigned reg = 0; reg < REGISTER_TEMPORARY; reg++) {
-		if (instruction->scrambled & register_bit(reg)) {
-			next_phrase(writer);
-			fprintf(writer->out, "%s = data", register_name(writer, reg));
-		}
+	describe_effects(writer->program->decoder, instruction, &phrases);
+	for (size_t i = 0; i < phrases.count; i++) {
+		next_phrase(writer);
+		fputs(phrases.items[i], writer->out);
 	}
 	write_flow(writer, step);
 	writer->separator = "";
@@ -168,8 +113,8 @@ static void write_heading(const struct writer *writer, const struct explanation 
 		 state_departure(&first->before, false) != DEPARTS_CLEANLY)
 		fputs("  Another function jumps here, in the first state.\n", writer->out);
 	fprintf(writer->out, "  %-8s %-*s%-*s%-*s%s\n", "offset", STACK_WIDTH,
-		register_name(writer, decoder->stack_register), FRAME_WIDTH,
-		register_name(writer, decoder->frame_register), BYTES_WIDTH, "instruction",
+		decoder->register_names[decoder->stack_register], FRAME_WIDTH,
+		decoder->register_names[decoder->frame_register], BYTES_WIDTH, "instruction",
 		"effect");
 }
 
@@ -183,13 +128,8 @@ void explanation_write(FILE *out, const struct program *program,
 	write_heading(&writer, explanation);
 	for (size_t i = 0; i < explanation->steps.count; i++) {
 		const struct explained_step *step = &explanation->steps.items[i];
-		const struct source_line source = source_lines_find(lines, step->address);
 
-		if (source.file && (source.file != shown.file || source.line != shown.line)) {
-			escape_text(out, source.file);
-			fprintf(out, ":%d\n", source.line);
-			shown = source;
-		}
+		findings_write_source_line(out, lines, step->address, &shown);
 		write_step(&writer, step);
 		if (i + 1 == explanation->steps.count && finding->reason != REASON_NONE)
 			fprintf(out, "  <-- %s",

@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "base/strlist.h"
+#include "elf/source_lines.h"
 #include "policy/assess.h"
+#include "policy/require_unwind.h"
 #include "policy/requirements.h"
 #include "report/json_writer.h"
 
@@ -29,6 +31,7 @@ struct checked_file {
 	size_t accepted_by_link; /* violations that count as exempt, because a build log has them */
 	struct problems problems;
 	struct sframe_summary sframe;
+	struct unwind_summary unwind;
 	const char *member;              /* its path in a directory or archive, or NULL */
 	const struct strlist *libraries; /* the paths of those that it loads, or NULL */
 	const bool *in_baseline;         /* for each finding; NULL without a baseline */
@@ -59,3 +62,7 @@ void findings_write_problems(FILE *out, const struct problems *problems, const c
 /* `name+0x1c`, or the address where there is no name. */
 void findings_write_place(FILE *out, const struct image *image, const char *name, uint64_t start,
 			  uint64_t at);
+
+/* `file.c:12` on a line of its own, unless that is what was last `shown`. */
+void findings_write_source_line(FILE *out, struct source_lines *lines, uint64_t address,
+				struct source_line *shown);

@@ -1,5 +1,7 @@
 #include "report/findings.h"
 
+#include "unwind/proof/wording.h"
+
 void findings_put_counts(struct json_writer *json, const size_t *counts)
 {
 	json_begin_object(json, "counts");
@@ -31,6 +33,39 @@ static void put_function(struct json_writer *json, const struct image *image,
 	json_end_object(json);
 }
 
+static void put_site(struct json_writer *json, const struct problem_site *site, bool has_instruction)
+{
+	json_put_text(json, "name", site->function);
+	if (site->section)
+		json_put_text(json, "section", site->section);
+	json_put_address(json, "address", site->address - site->base);
+	if (has_instruction)
+		json_put_address(json, "at", site->at - site->base);
+}
+
+static void put_unwind(struct json_writer *json, const struct unwind_summary *unwind)
+{
+	json_new_line(json);
+	json_begin_object(json, "unwind");
+	for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+		json_put_count(json, standing_name(standing), unwind->counts[standing]);
+	json_end_object(json);
+	json_new_line(json);
+	json_begin_array(json, "unwind_functions");
+	for (size_t i = 0; i < unwind->remarks.count; i++) {
+		const struct remark *remark = &unwind->remarks.items[i];
+
+		json_new_line(json);
+		json_begin_object(json, NULL);
+		put_site(json, &remark->site, remark->doubt);
+		json_put_text(json, "result", standing_name(remark->standing));
+		if (remark->doubt)
+			json_put_text(json, "cause", doubt_text(remark->doubt));
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void put_problems(struct json_writer *json, const struct problems *problems)
 {
 	json_new_line(json);
@@ -42,10 +77,8 @@ static void put_problems(struct json_writer *json, const struct problems *proble
 		json_begin_object(json, NULL);
 		json_put_text(json, "kind", problem_name(problem->kind));
 		json_put_text(json, "message", problem->message);
-		if (problem->kind == PROBLEM_SFRAME_UNCOVERED) {
-			json_put_text(json, "name", problem->function);
-			json_put_address(json, "address", problem->address);
-		}
+		if (problem_has_site(problem->kind))
+			put_site(json, &problem->site, problem_is_wrong_row(problem->kind));
 		if (problem->is_accepted)
 			json_put_flag(json, "baseline", true);
 		json_end_object(json);
@@ -83,11 +116,13 @@ static void put_extras(struct json_writer *json, const struct checked_file *file
 		json_put_count(json, "rows", file->sframe.rows);
 		json_end_object(json);
 	}
+	if (file->unwind.is_wanted)
+		put_unwind(json, &file->unwind);
 	if (file->libraries) {
 		json_new_line(json);
 		json_put_texts(json, "libraries", file->libraries);
 	}
-	if (file->problems.count)
+	if (file->problems.count || file->unwind.is_wanted)
 		put_problems(json, &file->problems);
 }
 

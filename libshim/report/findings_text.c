@@ -4,15 +4,13 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "elf/source_lines.h"
 #include "report/demangle.h"
 #include "report/escape.h"
+#include "unwind/proof/wording.h"
 
-void findings_write_place(FILE *out, const struct image *image, const char *name, uint64_t start,
-			  uint64_t at)
+static void write_place(FILE *out, const struct section *section, const char *name, uint64_t start,
+			uint64_t at)
 {
-	const struct section *section = image_object_section_at(image, start);
-
 	if (name && name[0]) {
 		escape_text(out, name);
 	} else if (section) {
@@ -23,6 +21,50 @@ void findings_write_place(FILE *out, const struct image *image, const char *name
 	}
 	if (at != start)
 		fprintf(out, "+0x%" PRIx64, at - start);
+}
+
+void findings_write_place(FILE *out, const struct image *image, const char *name, uint64_t start,
+			  uint64_t at)
+{
+	write_place(out, image_object_section_at(image, start), name, start, at);
+}
+
+void findings_write_source_line(FILE *out, struct source_lines *lines, uint64_t address,
+				struct source_line *shown)
+{
+	const struct source_line source = source_lines_find(lines, address);
+
+	if (source.file && (source.file != shown->file || source.line != shown->line)) {
+		escape_text(out, source.file);
+		fprintf(out, ":%d\n", source.line);
+		*shown = source;
+	}
+}
+
+/* A line about a function. */
+struct sited {
+	const struct problem_site *site;
+	const char *heading;
+	const char *text;
+};
+
+static void write_sited(FILE *out, const struct sited *lines, size_t count, const char *indent)
+{
+	AUTO(strlist_clear) struct strlist names = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		strlist_add(&names, lines[i].site->function ? lines[i].site->function : "");
+	demangle_names(&names);
+	for (size_t i = 0; i < count; i++) {
+		const struct problem_site *site = lines[i].site;
+		const struct section section = { .address = site->base, .name = site->section };
+
+		fputs(indent, out);
+		write_place(out, site->section ? &section : NULL, names.items[i], site->address, site->at);
+		fprintf(out, ": %s%s", lines[i].heading, lines[i].heading[0] && lines[i].text[0] ? ": " : "");
+		escape_text(out, lines[i].text);
+		putc('\n', out);
+	}
 }
 
 static void write_summary(FILE *out, const struct checked_file *file)
@@ -41,6 +83,12 @@ static void write_summary(FILE *out, const struct checked_file *file)
 			continue;
 		fprintf(out, "%s%zu %s%s", separator, counts[verdict], verdict_name(verdict),
 			verdict == VERDICT_VIOLATION && counts[verdict] > 1 ? "s" : "");
+		separator = ", ";
+	}
+	for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
+		if (file->unwind.counts[standing] == 0)
+			continue;
+		fprintf(out, "%s%zu %s", separator, file->unwind.counts[standing], standing_name(standing));
 		separator = ", ";
 	}
 	for (size_t i = 0; i < file->exempted.count; i++) {
@@ -76,36 +124,61 @@ static void write_finding(FILE *out, const struct image *image, const struct fin
 	putc('\n', out);
 }
 
-void findings_write_problems(FILE *out, const struct problems *problems, const char *indent,
-			     size_t most)
+static void write_problems_of_kind(FILE *out, const struct problems *problems, enum problem_kind kind,
+				   const char *indent, size_t most)
 {
-	AUTO(strlist_clear) struct strlist names = { 0 };
-	size_t uncovered = 0;
+	static const struct {
+		const char *heading;
+		const char *what;
+	} words[PROBLEM_KIND_COUNT] = {
+		[PROBLEM_SFRAME_UNCOVERED] = { "", "no SFrame entry" },
+		[PROBLEM_SFRAME_WRONG] = { "wrong SFrame row", "a wrong SFrame row" },
+		[PROBLEM_UNWIND_WRONG] = { "wrong", "a wrong row" },
+		[PROBLEM_UNWIND_MISSING] = { "missing", "no unwind entry" },
+	};
+	ARRAY_OF(struct sited) lines = { 0 };
+	size_t count = 0;
 
 	for (size_t i = 0; i < problems->count; i++) {
 		const struct problem *problem = &problems->items[i];
 
-		if (problem->is_accepted && most != SIZE_MAX)
+		if (problem->kind != kind || (problem->is_accepted && most != SIZE_MAX))
 			continue;
-		if (problem->kind != PROBLEM_SFRAME_UNCOVERED) {
+		if (!problem_has_site(kind)) {
 			fputs(indent, out);
 			escape_text(out, problem->message);
 			putc('\n', out);
-		} else if (uncovered++ < most) {
-			strlist_take(&names, problem->function
-						     ? text_copy(problem->function)
-						     : text_format("0x%" PRIx64, problem->address));
+		} else if (count++ < most) {
+			ARRAY_PUSH(&lines, (struct sited){ &problem->site, words[kind].heading, problem->message });
 		}
 	}
-	demangle_names(&names);
-	for (size_t i = 0; i < names.count; i++) {
-		fputs(indent, out);
-		escape_text(out, names.items[i]);
-		fputs(": no SFrame entry\n", out);
+	write_sited(out, lines.items, lines.count, indent);
+	if (count > lines.count)
+		fprintf(out, "%s%s%zu %s %s\n", indent, lines.count ? "and " : "", count - lines.count,
+			lines.count ? "more with" : "functions have", words[kind].what);
+	free(lines.items);
+}
+
+void findings_write_problems(FILE *out, const struct problems *problems, const char *indent,
+			     size_t most)
+{
+	for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
+		write_problems_of_kind(out, problems, kind, indent, most);
+}
+
+static void write_remarks(FILE *out, const struct unwind_summary *unwind, size_t most)
+{
+	const size_t count = unwind->remarks.count < most ? unwind->remarks.count : most;
+	AUTO_FREE struct sited *lines = memory_new(count, sizeof(*lines));
+
+	for (size_t i = 0; i < count; i++) {
+		const struct remark *remark = &unwind->remarks.items[i];
+
+		lines[i] = (struct sited){ &remark->site, standing_name(remark->standing), doubt_text(remark->doubt) };
 	}
-	if (uncovered > names.count)
-		fprintf(out, "%s%s%zu %s no SFrame entry\n", indent, names.count ? "and " : "",
-			uncovered - names.count, names.count ? "more with" : "functions have");
+	write_sited(out, lines, count, "  ");
+	if (count < unwind->remarks.count)
+		fprintf(out, "  and %zu more undecided; --all lists every function\n", unwind->remarks.count - count);
 }
 
 void findings_write_details(FILE *out, const struct checked_file *file, size_t most)
@@ -116,6 +189,7 @@ void findings_write_details(FILE *out, const struct checked_file *file, size_t m
 	size_t left_out = 0;
 
 	findings_write_problems(out, &file->problems, "  ", most);
+	write_remarks(out, &file->unwind, most);
 	/* Violations first, so that a short list still shows why the file fails. */
 	for (unsigned pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < verification->findings.count; i++) {

@@ -13,4 +13,5 @@ libshim_sources += files(
   'sarif.c',
   'suggestion.c',
   'terminal.c',
+  'unwind_explanation.c',
 )

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "elf/source_lines.h"
 #include "policy/stable_name.h"
+#include "unwind/proof/wording.h"
+
+#define UNDECIDED_RULE "unwind-undecided"
 
 /* GitHub takes 10 MB after gzip, which is certain only for a log that is smaller before. */
 enum {
@@ -88,7 +91,7 @@ void sarif_begin_with_rules(struct sarif *log, const struct sarif_rule *rules, s
 
 void sarif_begin(struct sarif *log)
 {
-	struct sarif_rule rules[ARRAY_SIZE(frame_rules) + PROBLEM_KIND_COUNT];
+	struct sarif_rule rules[ARRAY_SIZE(frame_rules) + PROBLEM_KIND_COUNT + 1];
 	size_t count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(frame_rules); i++)
@@ -97,6 +100,7 @@ void sarif_begin(struct sarif *log)
 	for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
 		rules[count++] =
 			(struct sarif_rule){ problem_name(kind), problem_description(kind) };
+	rules[count++] = (struct sarif_rule){ UNDECIDED_RULE, "An unwind row could be neither proved nor refuted." };
 	sarif_begin_with_rules(log, rules, count);
 }
 
@@ -294,23 +298,47 @@ static void write_findings(struct sarif *log, const struct checked_file *file, c
 	}
 }
 
+static struct result result_at(const struct problem_site *site, struct source_lines *lines)
+{
+	return (struct result){ .function = site->function,
+				.address = site->section ? NULL : &site->at,
+				.source = source_lines_find(lines, site->at) };
+}
+
+static void write_problems(struct sarif *log, const struct checked_file *file, const char *location)
+{
+	AUTO(source_lines_close) struct source_lines *lines = source_lines_open(file->image);
+
+	for (size_t i = 0; i < file->problems.count; i++) {
+		const struct problem *problem = &file->problems.items[i];
+		struct result result = problem_has_site(problem->kind) ? result_at(&problem->site, lines) : (struct result){ 0 };
+
+		result.rule = problem_name(problem->kind);
+		result.message = problem->message;
+		result.in_baseline = problem->is_accepted;
+		write_result(log, file, location, &result);
+	}
+	for (size_t i = 0; i < file->unwind.remarks.count; i++) {
+		const struct remark *remark = &file->unwind.remarks.items[i];
+
+		if (remark->standing != STANDING_UNDECIDED)
+			continue;
+
+		struct result result = result_at(&remark->site, lines);
+		result.rule = UNDECIDED_RULE;
+		result.message = doubt_text(remark->doubt);
+		result.is_unknown = true;
+		write_result(log, file, location, &result);
+	}
+}
+
 void sarif_add(struct sarif *log, const struct checked_file *file, const char *location)
 {
 	if (file->cause)
 		strlist_take(file->status == STATUS_ERROR ? &log->errors : &log->unverified,
 			     text_format("%s: %s", file->path, file->cause));
 	write_findings(log, file, location);
-	for (size_t i = 0; i < file->problems.count; i++) {
-		const struct problem *problem = &file->problems.items[i];
-		const bool has_address = problem->kind == PROBLEM_SFRAME_UNCOVERED;
-
-		write_result(log, file, location,
-			     &(struct result){ .rule = problem_name(problem->kind),
-					       .message = problem->message,
-					       .function = problem->function,
-					       .address = has_address ? &problem->address : NULL,
-					       .in_baseline = problem->is_accepted });
-	}
+	write_problems(log, file, location);
 }
 
 static void write_notification(struct json_writer *json, const char *level, const char *message)

@@ -1,16 +1,16 @@
 #include "unwind/layout_row.h"
 
-static struct location location_of_cfa(const struct program *program, const struct unwind_row *row)
+struct location location_of_cfa(const struct decoder *decoder, const struct unwind_row *row)
 {
 	const struct unwind_stored_cfa stored = row->stored_cfa;
 
 	if (row->cfa_register != UNWIND_NO_REGISTER || !stored.is_valid)
 		return location_from(LOCATION_SUM,
-				     decoder_register_of_dwarf(program->decoder, row->cfa_register),
+				     decoder_register_of_dwarf(decoder, row->cfa_register),
 				     row->cfa_offset);
 
 	struct location location = location_from(
-		LOCATION_MEMORY, decoder_register_of_dwarf(program->decoder, stored.reg),
+		LOCATION_MEMORY, decoder_register_of_dwarf(decoder, stored.reg),
 		stored.offset);
 	location.addend = stored.addend;
 	return location;
@@ -76,7 +76,7 @@ struct layout layout_of_row(const struct program *program, struct unwind_rows *r
 		return (struct layout){ .record = RECORD_UNKNOWN };
 
 	const struct cie *cie = &program->unwind.cies.items[fde->cie];
-	const struct location cfa = location_of_cfa(program, row);
+	const struct location cfa = location_of_cfa(decoder, row);
 	struct layout layout = {
 		.return_address = location_of_rule(
 			program, cfa, row->return_address,

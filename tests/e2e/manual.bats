@@ -49,7 +49,7 @@ complete_line() {
 }
 
 @test "each subcommand has its own help with an example, and is completed" {
-	[[ $(subcommands | xargs) == 'scan run mend explain report lint'* ]]
+	[[ $(subcommands | xargs) == 'scan run mend unwind explain report lint'* ]]
 	for command in $(subcommands); do
 		run -0 fpcheck "$command" -h
 		[[ ${lines[0]} == "Usage: fpcheck "*"$command"* && $output == *Example*"  fpcheck "* ]]

@@ -20,8 +20,9 @@ struct stale_entries {
 	size_t capacity;
 };
 
-/* Starts zeroed, but for the first two. */
+/* Starts zeroed, but for the first three. */
 struct baseline {
+	bool checks_unwind; /* and not frames */
 	bool checks_symbols;
 	bool checks_sframe;
 	json_t *files; /* file name -> check -> function name -> count; NULL if there is none */

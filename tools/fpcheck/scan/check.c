@@ -154,14 +154,28 @@ static void apply(const struct assessment *assessment, bool lists_all, struct ch
 	file->cause = assessment->cause;
 }
 
-static bool is_left_to_lto(const struct checked_file *file)
+static size_t count_functions(const struct checked_file *file)
 {
-	size_t functions = 0;
+	size_t functions = unwind_summary_total(file->unwind.counts);
 
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		functions += file->verification.counts[verdict];
+	return functions;
+}
+
+static bool is_left_to_lto(const struct checked_file *file)
+{
 	return file->image->type == ET_REL &&
-	       (functions ? has_slim_lto(file->image) : has_lto_section(file->image));
+	       (count_functions(file) ? has_slim_lto(file->image) : has_lto_section(file->image));
+}
+
+static const char *why_unverified(const struct checked_file *file)
+{
+	if (is_left_to_lto(file))
+		return lto_cause;
+	if (file->unwind.has_go && count_functions(file) == 0)
+		return "it holds only Go, which has tables of its own";
+	return packer_recognise(file->image).cause;
 }
 
 static void assess_file(const struct checker *checker, const char *place,
@@ -173,12 +187,12 @@ static void assess_file(const struct checker *checker, const char *place,
 	const struct evidence evidence = {
 		.stage = STAGE_GATE,
 		.path = { path, resolved },
-		.why_unverified =
-			is_left_to_lto(file) ? lto_cause : packer_recognise(file->image).cause,
+		.why_unverified = why_unverified(file),
 		.verification = &file->verification,
 		.aliases = aliases,
 		.is_in_build_log = file->build_log != NULL,
 		.problems = &file->problems,
+		.has_checked_tables = unwind_summary_total(file->unwind.counts) != 0,
 	};
 
 	assess(&evidence, checker->config, &assessment);
@@ -193,7 +207,7 @@ static bool judge(const struct source *source, struct checked_file *file, struct
 	AUTO_FREE char *code =
 		has_violations && checker->accepted_code.root ? code_identity(file->image) : NULL;
 
-	if (has_violations && checker->config->exemptions.count &&
+	if ((has_violations || file->problems.count) && checker->config->exemptions.count &&
 	    !aliases_open(&aliases, file->image, error))
 		return false;
 	file->build_log = code ? map_get(&checker->accepted_code, code) : NULL;
@@ -222,10 +236,8 @@ static bool require_own_symbols(struct checked_file *file, struct error *error)
 static bool check_requirements(const struct checker *checker, struct checked_file *file,
 			       struct error *error)
 {
-	size_t functions = 0;
+	const size_t functions = count_functions(file);
 
-	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		functions += file->verification.counts[verdict];
 	if (functions == 0)
 		return true;
 	if (checker->requires_symbols && !require_own_symbols(file, error))
@@ -240,11 +252,17 @@ static void mark_debug_names(struct checked_file *file)
 {
 	for (size_t i = 0; file->image->debug && i < file->verification.findings.count; i++) {
 		struct finding *finding = &file->verification.findings.items[i];
-		const struct bytes debug = file->image->debug->bytes;
 
-		finding->is_named_by_debug_file =
-			(uintptr_t)finding->name - (uintptr_t)debug.data < debug.size;
+		finding->is_named_by_debug_file = image_debug_holds(file->image, finding->name);
 	}
+}
+
+static bool check_code(const struct checker *checker, struct checked_file *file, struct error *error)
+{
+	file->unwind.is_wanted = checker->proves_unwind;
+	return checker->proves_unwind
+		       ? require_unwind(file->image, checker->options, &file->unwind, &file->problems, error)
+		       : verify_image(file->image, checker->options, &file->verification, error);
 }
 
 /* One file, with what must be freed even if memory runs out while it is examined. */
@@ -275,8 +293,7 @@ static void examine(void *context)
 	}
 	file->cause = check_obstacle(file->image);
 	if (!file->cause &&
-	    verify_image(file->image, source->checker->options, &file->verification,
-			 &each->error) &&
+	    check_code(source->checker, file, &each->error) &&
 	    check_requirements(source->checker, file, &each->error))
 		judge(source, file, &each->error);
 	mark_debug_names(file);
@@ -286,6 +303,7 @@ void check_clear(struct checked_file *file)
 {
 	verification_clear(&file->verification);
 	problems_clear(&file->problems);
+	unwind_summary_clear(&file->unwind);
 	free(file->exempted.items);
 }
 

@@ -50,14 +50,9 @@ static void keep_results(struct record *record, const struct checked_file *file)
 		verification->findings.items[i].name =
 			keep(record, file->verification.findings.items[i].name);
 	}
-	for (size_t i = 0; i < file->problems.count; i++) {
-		const struct problem *problem = &file->problems.items[i];
-		struct problem *copy =
-			problems_add(&record->file.problems, problem->kind, "%s", problem->message);
-
-		copy->function = problem->function ? text_copy(problem->function) : NULL;
-		copy->address = problem->address;
-	}
+	for (size_t i = 0; i < file->problems.count; i++)
+		problems_add_copy(&record->file.problems, &file->problems.items[i]);
+	record->file.unwind = unwind_summary_copy(&file->unwind);
 	for (size_t i = 0; i < file->exempted.count; i++)
 		ARRAY_PUSH(&record->file.exempted, file->exempted.items[i]);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "scan/packer.h"
 
 static void keep_symbols(struct debug_names *names, const struct image *image)
@@ -29,7 +30,7 @@ void debug_names_keep(struct debug_names *names, const struct checked_file *file
 {
 	if (image_is_debug_file(file->image))
 		keep_symbols(names, file->image);
-	else if (file->verification.findings.count && !packer_recognise(file->image).cause &&
+	else if (file->verification.findings.count + file->problems.count != 0 && !packer_recognise(file->image).cause &&
 		 !image_section_of_type(file->image, SHT_SYMTAB))
 		names->wanted = debug_key_wanted(file->image);
 }
@@ -48,6 +49,15 @@ void debug_names_give(const struct debug_names *debug, struct checked_file *file
 		if (!finding->name && range.count) {
 			finding->name = debug->aliases.names[range.first];
 			finding->is_named_by_debug_file = true;
+		}
+	}
+	for (size_t i = 0; i < file->problems.count; i++) {
+		struct problem *problem = &file->problems.items[i];
+		const struct alias_range range = aliases_at(&debug->aliases, problem->site.address);
+
+		if (problem_has_site(problem->kind) && !problem->site.is_example && !problem->site.function && range.count) {
+			problem->site.function = text_copy(debug->aliases.names[range.first]);
+			problem->site.is_named_by_debug_file = true;
 		}
 	}
 }

@@ -51,6 +51,8 @@ static void add_up(struct output *output, const struct row *row, const struct ch
 		ranked->status = file->status;
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		ranked->counts[verdict] += file->verification.counts[verdict];
+	for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+		ranked->standings[standing] += file->unwind.counts[standing];
 	for (size_t i = 0; i < file->exempted.count; i++)
 		ranked->exempted +=
 			file->exempted.items[i].functions + file->exempted.items[i].problems;

@@ -9,6 +9,7 @@ struct ranked_row {
 	enum status status;
 	size_t counts[VERDICT_COUNT]; /* over all members of a static archive, as are the next two
 				       */
+	size_t standings[STANDING_COUNT];
 	size_t failures; /* violations and problems that the baseline does not accept */
 	size_t baseline_count;
 	size_t accepted_by_link;

@@ -1,4 +1,7 @@
-/* fpcheck [scan]: checks files, directories, packages and images, and reports on each file. */
+/*
+ * fpcheck [scan] and fpcheck unwind: check files, directories, packages and images, and report on
+ * each file. They differ only in what they ask of its code.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -145,7 +148,7 @@ static enum exit_status scan_paths(struct scan *scan, char *const *paths, size_t
 	check_paths(scan, paths, count);
 
 	const enum exit_status status = output_end(output);
-	if (status == EXIT_VIOLATIONS && !output->fills_baseline && scan->build_logs.count == 0)
+	if (status == EXIT_VIOLATIONS && !output->fills_baseline && scan->build_logs.count == 0 && !scan->checker.proves_unwind)
 		explain_unusable_exemptions(&scan->checker.config->exemptions);
 	return output->fills_baseline || scan->prunes_baseline
 		       ? save_baseline(scan, baseline, status)
@@ -181,6 +184,8 @@ static void scan_clear(struct scan *scan)
 /* As they could be typed again. The choice of a format changes no result. */
 static void list_options(const struct scan *scan, struct strlist *words)
 {
+	if (scan->checker.proves_unwind)
+		strlist_add(words, "unwind");
 	FOR_EACH_OPTION(option, &scan_command) {
 		const void *value = (const char *)scan + option->offset;
 		const struct strlist *list = option->kind == OPTION_LIST ? value : NULL;
@@ -209,6 +214,7 @@ static void scan_prepare(struct scan *scan, const struct config *config)
 	exhaustion_prepare();
 	scan->audit.checker = checker;
 	scan->audit.names_subjects = output->format == FORMAT_ATTESTATION;
+	output->baseline.checks_unwind = checker->proves_unwind;
 	output->baseline.checks_symbols = checker->requires_symbols;
 	output->baseline.checks_sframe = checker->requires_sframe;
 	list_options(scan, &output->options);
@@ -238,8 +244,16 @@ static int scan_main(void *request, char *const *paths)
 	return (int)status;
 }
 
+static int unwind_main(void *request, char *const *paths)
+{
+	struct scan *scan = request;
+
+	scan->checker.proves_unwind = true;
+	return scan_main(request, paths);
+}
+
 static const struct command_option options[] = {
-	{ "all", NULL, "List every function, not only violations and unknowns.",
+	{ "all", NULL, "List every function, also those that pass.",
 	  STORED_IN(struct scan, output.list_all) },
 	{ "format", "FORMAT", "Choose the form of the report.",
 	  "Text is for people, and may change. An attestation is an in-toto Statement that is "
@@ -268,7 +282,7 @@ static const struct command_option options[] = {
 	  STORED_IN(struct scan, audit.filter.leaves_out_packaged) },
 	{ "require-symbols", NULL, "Fail a file whose functions have no symbols.",
 	  STORED_IN(struct scan, checker.requires_symbols) },
-	{ "sframe", NULL, "Fail a file whose SFrame table is missing or unusable.",
+	{ "sframe", NULL, "Fail a file whose SFrame table is missing, unusable or wrong.",
 	  STORED_IN(struct scan, checker.requires_sframe) },
 	{ "build-log", "LOG", "Accept the code that a link in LOG accepted.",
 	  "LOG is what a build wrote to FPCC_LOG, or a directory of packages' logs. A file is "
@@ -298,4 +312,20 @@ const struct subcommand scan_command = {
 	.options = options,
 	.request_size = sizeof(struct scan),
 	.run = scan_main,
+};
+
+const struct subcommand unwind_command = {
+	.name = "unwind",
+	.summary = "Prove that unwind tables agree with the code.",
+	.usage = TEXTS("unwind [OPTION]... PATH...", "unwind [OPTION]... --pid=PID"),
+	.description =
+		"Compares the row of .eh_frame at each instruction with what the code has done to the "
+		"stack and to the registers. Each function is proved, wrong, missing or undecided, "
+		"whether or not it has a frame. A PATH is anything that scan takes.",
+	.examples = TEXTS("fpcheck unwind libcodec.so", "fpcheck unwind --deps ./server"),
+	.exit_status = "0 if no entry is wrong or missing, 1 if one is, and 2 if something could "
+		       "not be checked.",
+	.options = options,
+	.request_size = sizeof(struct scan),
+	.run = unwind_main,
 };

@@ -53,15 +53,18 @@ static void write_details(struct output *output, const struct row *row,
 	if (lists_functions)
 		findings_write_details(stdout, file,
 				       output->list_all ? SIZE_MAX : NEW_FAILURES_SHOWN);
-	else
+	else if (!file->unwind.is_wanted)
 		findings_write_problems(stdout, &file->problems, "  ", NEW_FAILURES_SHOWN);
 }
 
-static void write_row(struct output *output, const struct ranked_row *ranked)
+static void write_row(struct output *output, const struct ranked_row *ranked, bool is_of_unwind)
 {
 	const struct row *row = ranked->row;
 
 	terminal_write(stdout, colours[ranked->status], status_name(ranked->status), STATUS_WIDTH);
+	if (is_of_unwind)
+		printf(" %8zu %8zu %10zu %10zu  ", ranked->standings[STANDING_WRONG], ranked->standings[STANDING_MISSING], ranked->standings[STANDING_UNDECIDED], unwind_summary_total(ranked->standings));
+	else
 	printf(" %10zu %8zu %10zu  ", ranked->counts[VERDICT_VIOLATION],
 	       ranked->counts[VERDICT_UNKNOWN], function_count(ranked->counts));
 	escape_text(stdout, row->path);
@@ -145,7 +148,18 @@ static void write_blind_spots(const struct ranked_row *ranking, size_t count)
 	advice_for_packages(stdout, &to_rebuild);
 }
 
-static void write_total(const struct ranked_row *ranking, size_t count)
+static void write_standings(const struct ranked_row *ranking, size_t count)
+{
+	size_t counts[STANDING_COUNT] = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+			counts[standing] += ranking[i].standings[standing];
+	}
+	printf("\n%zu function%s: %zu wrong, %zu missing, %zu undecided\n", unwind_summary_total(counts), plural(unwind_summary_total(counts)), counts[STANDING_WRONG], counts[STANDING_MISSING], counts[STANDING_UNDECIDED]);
+}
+
+static void write_total(const struct ranked_row *ranking, size_t count, bool is_of_unwind)
 {
 	size_t statuses[STATUS_COUNT] = { 0 };
 	size_t counts[VERDICT_COUNT] = { 0 };
@@ -161,6 +175,9 @@ static void write_total(const struct ranked_row *ranking, size_t count)
 	       statuses[STATUS_PASS], statuses[STATUS_FAIL], statuses[STATUS_UNVERIFIED]);
 	if (statuses[STATUS_ERROR])
 		printf("; %zu error%s", statuses[STATUS_ERROR], plural(statuses[STATUS_ERROR]));
+	if (is_of_unwind)
+		write_standings(ranking, count);
+	else
 	printf("\n%zu function%s: %zu violation%s, %zu unknown\n", function_count(counts),
 	       plural(function_count(counts)), counts[VERDICT_VIOLATION],
 	       plural(counts[VERDICT_VIOLATION]), counts[VERDICT_UNKNOWN]);
@@ -176,6 +193,7 @@ static void write_for_programs(struct output *output, const struct row *row,
 void table_write(struct output *output, const struct audit *audit)
 {
 	const size_t count = audit->rows.count;
+	const bool is_of_unwind = audit->checker->proves_unwind;
 	AUTO_FREE struct ranked_row *ranking = ranking_make(output, audit);
 
 	if (output->format != FORMAT_TEXT) {
@@ -185,9 +203,9 @@ void table_write(struct output *output, const struct audit *audit)
 	}
 	if (count == 0)
 		return;
-	puts("status     violations  unknown  functions  file");
+	puts(is_of_unwind ? "status        wrong  missing  undecided  functions  file" : "status     violations  unknown  functions  file");
 	for (size_t i = 0; i < count; i++)
-		write_row(output, &ranking[i]);
+		write_row(output, &ranking[i], is_of_unwind);
 	write_blind_spots(ranking, count);
-	write_total(ranking, count);
+	write_total(ranking, count, is_of_unwind);
 }

@@ -1,4 +1,4 @@
-#include "policy/startup_code.h"
+#include "discover/startup_code.h"
 
 #include "base/text.h"
 
