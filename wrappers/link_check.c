@@ -67,11 +67,11 @@ static bool judge(struct link_check *check, struct evidence *evidence, struct co
 
 	if (!verified_file_verify(output, link_harm_search(check->search.link), error))
 		return false;
-	if (config->exemptions.count && output->verification.findings.count &&
-	    !verified_file_read_names(output, error))
-		return false;
 	if (evidence->stage == STAGE_LINK && config_flag(config, SETTING_SFRAME))
 		check_sframe(check, evidence);
+	if (config->exemptions.count && output->verification.findings.count + check->problems.count != 0 &&
+	    !verified_file_read_names(output, error))
+		return false;
 	evidence->may_improve = true;
 	assess_search(check, evidence, config);
 	for (enum effort effort = 0; effort < EFFORT_COUNT && check->assessment.wants_origins;

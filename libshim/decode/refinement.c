@@ -59,9 +59,8 @@ static void name_x86_operand(struct bytes code, size_t offset, struct instructio
 	    (encoding.opcode & 0xf8) == 0x20)
 		return;
 	effect->kind = encoding.opcode < 8 ? EFFECT_ADD : EFFECT_SUBTRACT;
-	effect->index = !encoding.rm_is_register ? REGISTER_TEMPORARY
-			: encoding.opcode & 2    ? encoding.rm
-						 : encoding.reg;
+	if (encoding.rm_is_register)
+		effect->index = encoding.opcode & 2 ? encoding.rm : encoding.reg;
 
 	/* mov $size, %eax; call __rust_probestack; sub %rax, %rsp */
 	const struct bytes probe = bytes_slice(code, offset - 10, 10);
@@ -69,6 +68,17 @@ static void name_x86_operand(struct bytes code, size_t offset, struct instructio
 	    probe.data && probe.data[0] == 0xb8 && probe.data[5] == 0xe8)
 		*effect = (struct effect){ EFFECT_ADD_CONSTANT, RSP, RSP, REGISTER_NONE,
 					   (int32_t)(0 - load_u32(probe.data + 1)) };
+}
+
+/* mov of an immediate to a register. `opcode` is past the prefixes. */
+static void add_x86_constant(const uint8_t *start, const uint8_t *opcode, struct instruction *instruction)
+{
+	const uint8_t *immediate = opcode + (*opcode == 0xc7 ? 2 : 1);
+
+	if (start + instruction->length - immediate != 4 || !instruction->scrambled || immediate[3] >= 0x80)
+		return;
+	instruction_add(instruction, EFFECT_CONSTANT, (unsigned)__builtin_ctz(instruction->scrambled), REGISTER_NONE, load_u32(immediate));
+	instruction->scrambled = 0;
 }
 
 static void refine_x86_64(struct bytes code, size_t offset, struct instruction *instruction,
@@ -87,6 +97,8 @@ static void refine_x86_64(struct bytes code, size_t offset, struct instruction *
 
 	const unsigned opcode = *at == 0x0f && at < last ? 0x100U + at[1] : *at;
 	struct x86_encoding encoding;
+	if ((opcode & ~7U) == 0xb8 || opcode == 0xc7)
+		add_x86_constant(code.data + offset, at, instruction);
 	/* Of that group, only multiplications and divisions. */
 	if ((opcode & ~1U) != 0xf6 || (at < last && (at[1] & 0x20)))
 		refinement->scrambled = x86_implicit_writes[opcode];

@@ -172,7 +172,12 @@ static struct ruling rule_on_problem(const struct assessor *assessor, const stru
 		ruling.exemption = find_exemption(
 			assessor,
 			(struct exempt_subject){ .symbols = names.count ? evidence->aliases->names + names.first : &name, .symbol_count = names.count ? names.count : name != NULL });
-	if (!ruling.exemption)
+	if (ruling.exemption)
+		return ruling;
+	/* A compiler's rows describe all that it wrote, so what contradicts them counts as assembly. */
+	if (evidence->stage == STAGE_LINK && problem->kind == PROBLEM_SFRAME_WRONG)
+		ruling.severity = assessor->severities[CLASS_ASSEMBLY];
+	else
 		ruling.severity = is_gap ? SEVERITY_WARNING : SEVERITY_ERROR;
 	return ruling;
 }

@@ -10,6 +10,7 @@
 #include "report/escape.h"
 #include "report/findings.h"
 #include "report/suggestion.h"
+#include "report/table_advice.h"
 #include "report/terminal.h"
 #include "verify/wrong_code.h"
 
@@ -235,6 +236,7 @@ static void write_in_full(struct page *page, const struct ruling_list *rulings)
 	AUTO(strlist_clear) struct strlist suggestion = { 0 };
 
 	write_heading(page, rulings, "");
+	table_advice_add(&notes, rulings, &report->file->image);
 	advice_add_notes(&notes, rulings, report->config);
 
 	/* Two more for the way out and for the note on fpcheck. */
@@ -287,12 +289,15 @@ static void write_problems(const struct page *page, enum severity severity, bool
 {
 	const struct link_report *report = page->report;
 	bool is_unusable = false;
+	bool is_wrong = false;
 
-	for (size_t i = 0; i < report->problems->count; i++)
-		is_unusable |= report->problems->items[i].kind != PROBLEM_SFRAME_UNCOVERED;
+	for (size_t i = 0; i < report->problems->count; i++) {
+		is_unusable |= !problem_has_site(report->problems->items[i].kind);
+		is_wrong |= report->problems->items[i].kind == PROBLEM_SFRAME_WRONG;
+	}
 	begin_heading(page, severity);
 	fprintf(page->out, ": sframe = yes, but %s\n",
-		is_unusable || severity == SEVERITY_ERROR ? "it has no usable SFrame table"
+		is_wrong && !is_unusable ? "its table has wrong rows" : is_unusable || severity == SEVERITY_ERROR ? "it has no usable SFrame table"
 							  : "its table has gaps");
 	findings_write_problems(page->out, report->problems, "  ",
 				is_alone ? MOST_FUNCTIONS_PER_ORIGIN

@@ -12,6 +12,7 @@ libshim_sources += files(
   'log_link.c',
   'sarif.c',
   'suggestion.c',
+  'table_advice.c',
   'terminal.c',
   'unwind_explanation.c',
 )

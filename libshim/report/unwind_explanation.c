@@ -9,7 +9,7 @@
 
 enum {
 	PLACE_WIDTH = 10,
-	SIDE_WIDTH = STEP_COLUMNS * PLACE_WIDTH + 2,
+	SIDE_WIDTH = SHOWN_COLUMNS * PLACE_WIDTH + 2,
 };
 
 static void write_heading(FILE *out, const struct program *program, const struct conclusion *conclusion)
@@ -34,7 +34,7 @@ static void write_titles(FILE *out, const struct decoder *decoder)
 
 static void write_side(FILE *out, const struct abi *abi, const struct proof_step *step, bool is_truth)
 {
-	for (size_t i = 0; i < STEP_COLUMNS; i++) {
+	for (size_t i = 0; i < SHOWN_COLUMNS; i++) {
 		AUTO_FREE char *place = location_text(abi, is_truth ? step->columns[i].truth : step->columns[i].said);
 
 		fprintf(out, "%-*s ", PLACE_WIDTH - 1, place);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
-#include "unwind/frameless.h"
+#include "unwind/proof/proof.h"
 #include "verify/analysis.h"
 
 enum {
@@ -76,7 +76,7 @@ static struct layout layout_of_state(const struct state *state, const struct dec
 	const struct location unchanged = location_from(LOCATION_SUM, decoder->frame_register, 0);
 	return (struct layout){ .record = RECORD_ABSENT,
 				.return_address = find(state, decoder, VALUE_RETURN_ADDRESS),
-				.caller_frame = state->frame == FRAME_NONE && unchanged.kind
+				.caller_frame = state->frame == FRAME_NONE
 							? unchanged
 							: find(state, decoder, VALUE_CALLER_FRAME),
 				.caller_stack = caller_stack };
@@ -123,13 +123,13 @@ static struct location common_location(struct location a, struct location b)
 }
 
 /* Where paths meet, only what holds on all of them is known. */
-static void join_paths(struct layouts *layouts)
+static void join_paths(struct traced_layouts *traced)
 {
-	struct traced_layout *items = layouts->traced.items;
+	struct traced_layout *items = traced->items;
 	size_t kept = 0;
 
-	SORT_BY_ADDRESS(&layouts->traced);
-	for (size_t i = 0; i < layouts->traced.count; i++) {
+	SORT_BY_ADDRESS(traced);
+	for (size_t i = 0; i < traced->count; i++) {
 		if (kept == 0 || items[kept - 1].address != items[i].address) {
 			items[kept++] = items[i];
 			continue;
@@ -144,23 +144,18 @@ static void join_paths(struct layouts *layouts)
 		joined->caller_frame = common_location(joined->caller_frame, other->caller_frame);
 		joined->caller_stack = common_location(joined->caller_stack, other->caller_stack);
 	}
-	layouts->traced.count = kept;
+	traced->count = kept;
 }
 
-/* Unwind rows hold at every call. Only on x86-64 must they hold in epilogues too. */
-static bool has_rows_at_calls(const struct layouts *layouts)
-{
-	return layouts->function->fde && !unwind_is_blank(layouts->function->fde);
-}
-
+/* Only on x86-64 do compilers always describe epilogues too. */
 static bool has_rows_throughout(const struct layouts *layouts)
 {
-	return has_rows_at_calls(layouts) && layouts->program->image->arch == ARCH_X86_64;
+	return layouts->function->fde && !unwind_is_blank(layouts->function->fde) && layouts->program->image->arch == ARCH_X86_64;
 }
 
-static void keep_steps(struct layouts *layouts, const struct trace *trace,
-		       const struct decoder *decoder)
+static void keep_steps(struct layouts *layouts, const struct trace *trace)
 {
+	const struct decoder *decoder = layouts->program->decoder;
 	const enum trust least_trust =
 		has_rows_throughout(layouts) ? TRUST_AFTER_CALL : TRUST_HINTED;
 
@@ -173,7 +168,7 @@ static void keep_steps(struct layouts *layouts, const struct trace *trace,
 				(struct traced_layout){ layouts->function->address + step->offset,
 							layout_of_state(&step->before, decoder) });
 	}
-	join_paths(layouts);
+	join_paths(&layouts->traced);
 }
 
 static void trace_function(struct layouts *layouts)
@@ -192,17 +187,9 @@ static void trace_function(struct layouts *layouts)
 	/* Go's assembly is excused, but is as frameless as any. */
 	layouts->verdict =
 		judgement.reason == REASON_GO_RUNTIME ? VERDICT_VIOLATION : judgement.verdict;
-	if (layouts->verdict == VERDICT_VIOLATION && !has_rows_throughout(layouts) &&
-	    function_starts_at_entry(function)) {
-		const struct decoder decoder = frameless_decoder(program);
-
-		trace.steps.count = 0;
-		frameless_trace(program, function, &trace);
-		keep_steps(layouts, &trace, &decoder);
-	} else if (layouts->verdict != VERDICT_EXEMPT) {
-		/* Other exempt code is not entered or left as the states assume. */
-		keep_steps(layouts, &trace, program->decoder);
-	}
+	/* Other exempt code is not entered or left as the states assume. */
+	if (layouts->verdict != VERDICT_EXEMPT && layouts->verdict != VERDICT_VIOLATION)
+		keep_steps(layouts, &trace);
 	free(trace.steps.items);
 }
 
@@ -214,30 +201,63 @@ static struct instruction instruction_at(const struct layouts *layouts, uint64_t
 }
 
 /* The address may lie inside a step: on RISC-V, the two halves of a far call are one. */
-static struct layout traced_at(struct layouts *layouts, uint64_t address)
+static struct layout look_up(const struct layouts *layouts, const struct traced_layouts *traced, uint64_t address)
 {
-	trace_function(layouts);
+	const size_t count = COUNT_BELOW(traced, address + 1);
+	const struct traced_layout *step = count ? &traced->items[count - 1] : NULL;
 
-	const size_t count = COUNT_BELOW(&layouts->traced, address + 1);
-	const struct traced_layout *step = count ? &layouts->traced.items[count - 1] : NULL;
 	return step && address - step->address < instruction_at(layouts, step->address).length
 		       ? step->layout
 		       : (struct layout){ .record = RECORD_UNKNOWN };
 }
 
-/*
- * A doubtful row counts only where a state agrees with it about the stack. For a leaf it is right
- * in any case, and in a frame it only confirms the plain walk.
- */
-static struct layout row_at(struct layouts *layouts, uint64_t address, bool is_sure)
+static struct layout traced_at(struct layouts *layouts, uint64_t address)
 {
-	const struct layout row = layout_of_row(layouts->program, &layouts->rows, address);
+	trace_function(layouts);
+	return look_up(layouts, &layouts->traced, address);
+}
 
-	if (is_sure || !function_starts_at_entry(layouts->function) ||
-	    layouts_verdict(layouts) != VERDICT_VIOLATION ||
-	    common_location(row.caller_stack, traced_at(layouts, address).caller_stack).kind)
-		return row;
-	return (struct layout){ .record = RECORD_UNKNOWN };
+static enum row_trust prove_rows(struct layouts *layouts, struct proof_steps *steps)
+{
+	const struct function *function = layouts->function;
+	const struct table table = { .program = layouts->program };
+	const size_t entry = table_find(&table, function->address);
+	AUTO(prover_free) struct prover *prover = prover_new(&table);
+	struct conclusion conclusion = { 0 };
+
+	if (entry != table_count(&table) && prover_prove(prover, entry, &conclusion, NULL, NULL) &&
+	    conclusion.standing != STANDING_WRONG)
+		return ROWS_TRUSTED;
+	/* Such rows are still right where only a jump table or an exception leads. */
+	if (conclusion.is_wrong_between_calls) {
+		proof_trace(&table, function->address, steps);
+		return ROWS_TRUSTED;
+	}
+	if (function_starts_at_entry(function) && layouts_verdict(layouts) != VERDICT_EXEMPT)
+		prover_examine(prover, function->address, function->size, steps);
+	return ROWS_REPLACED;
+}
+
+static void try_rows(struct layouts *layouts)
+{
+	struct proof_steps steps = { 0 };
+
+	layouts->row_trust = prove_rows(layouts, &steps);
+	for (const struct proof_step *step = steps.items; step && step < steps.items + steps.count; step++) {
+		if (layouts->row_trust == ROWS_REPLACED || step->standing == STANDING_WRONG)
+			ARRAY_PUSH(&layouts->in_place_of_rows, (struct traced_layout){ step->address, layout_of_step(layouts->program->decoder, step) });
+	}
+	join_paths(&layouts->in_place_of_rows);
+	free(steps.items);
+}
+
+static struct layout row_at(struct layouts *layouts, uint64_t address)
+{
+	if (layouts->row_trust == ROWS_UNTRIED)
+		try_rows(layouts);
+
+	const struct layout found = look_up(layouts, &layouts->in_place_of_rows, address);
+	return found.record != RECORD_UNKNOWN || layouts->row_trust == ROWS_REPLACED ? found : layout_of_row(layouts->program, &layouts->rows, address);
 }
 
 static struct location first_known(struct location first, struct location second)
@@ -251,7 +271,7 @@ struct layout layouts_at(struct layouts *layouts, uint64_t address)
 		return layout_of_stub(layouts, address);
 
 	const struct layout traced = traced_at(layouts, address);
-	const struct layout row = row_at(layouts, address, has_rows_throughout(layouts));
+	const struct layout row = row_at(layouts, address);
 
 	/* However the stack was put back, a function that returns leaves it as it found it. */
 	if (traced.record == RECORD_UNKNOWN && layouts->verdict == VERDICT_FRAMED &&
@@ -272,7 +292,7 @@ struct layout layouts_at(struct layouts *layouts, uint64_t address)
 static struct layout layout_at_return(struct layouts *layouts, uint64_t address)
 {
 	/* A row costs less than a trace. */
-	const struct layout row = row_at(layouts, address - 1, has_rows_at_calls(layouts));
+	const struct layout row = row_at(layouts, address - 1);
 
 	if (row.record == RECORD_PRESENT || row.record == RECORD_ABSENT)
 		return row;
@@ -340,5 +360,6 @@ void layouts_clear(struct layouts *layouts)
 {
 	free(layouts->returns.items);
 	free(layouts->traced.items);
+	free(layouts->in_place_of_rows.items);
 	unwind_rows_clear(&layouts->rows);
 }

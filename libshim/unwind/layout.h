@@ -9,6 +9,19 @@ struct traced_layout {
 	struct layout layout;
 };
 
+/* Sorted. */
+struct traced_layouts {
+	struct traced_layout *items;
+	size_t count;
+	size_t capacity;
+};
+
+enum row_trust {
+	ROWS_UNTRIED,
+	ROWS_TRUSTED, /* but for those that have a layout in their place */
+	ROWS_REPLACED, /* there are none, or the code contradicts them */
+};
+
 /* What has been worked out about an address that a call may return to. */
 struct return_point {
 	uint64_t address;
@@ -23,7 +36,9 @@ struct layouts {
 	const struct function *function;
 	bool is_traced;
 	enum verdict verdict;
-	ARRAY_OF(struct traced_layout) traced; /* sorted */
+	enum row_trust row_trust;
+	struct traced_layouts traced;
+	struct traced_layouts in_place_of_rows;
 	ARRAY_OF(struct return_point) returns; /* sorted */
 	struct unwind_rows rows;
 };

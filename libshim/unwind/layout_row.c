@@ -62,6 +62,26 @@ static enum frame_record record_of(const struct layout *layout, const struct dec
 	return decoder->unwinds_from_stack ? RECORD_POSSIBLE : RECORD_ABSENT;
 }
 
+static struct location from_register(struct location cfa, struct location location)
+{
+	if (location.kind != LOCATION_MEMORY || location.reg != REGISTER_CALLER_STACK || cfa.kind != LOCATION_SUM)
+		return location;
+	return location_from(LOCATION_MEMORY, cfa.reg, (int64_t)cfa.offset + location.offset);
+}
+
+struct layout layout_of_step(const struct decoder *decoder, const struct proof_step *step)
+{
+	const struct location cfa = step->columns[SHOWN_CFA].truth;
+	struct layout layout = {
+		.return_address = from_register(cfa, step->columns[SHOWN_RETURN].truth),
+		.caller_frame = from_register(cfa, step->columns[SHOWN_FRAME].truth),
+		.caller_stack = cfa,
+	};
+
+	layout.record = record_of(&layout, decoder);
+	return layout;
+}
+
 struct layout layout_of_row(const struct program *program, struct unwind_rows *rows,
 			    uint64_t address)
 {

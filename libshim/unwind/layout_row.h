@@ -1,11 +1,13 @@
-/* The layout that an unwind row describes. */
+/* The layout that an unwind row describes, or that the proof finds in its place. */
 #pragma once
 
 #include "discover/program.h"
 #include "elf/unwind_rows.h"
-#include "unwind/location.h"
+#include "unwind/proof/conclusion.h"
 
 struct location location_of_cfa(const struct decoder *decoder, const struct unwind_row *row);
+
+struct layout layout_of_step(const struct decoder *decoder, const struct proof_step *step);
 
 /* `rows` keeps those of the latest function. */
 struct layout layout_of_row(const struct program *program, struct unwind_rows *rows,

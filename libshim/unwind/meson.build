@@ -1,5 +1,4 @@
 libshim_sources += files(
-  'frameless.c',
   'layout.c',
   'layout_row.c',
   'proof/abi.c',

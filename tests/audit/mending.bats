@@ -13,15 +13,8 @@ NO_ROWS=-fno-asynchronous-unwind-tables
 
 # record ARCH COMPILER [ARGUMENT...]: builds a program, and single-steps it into `recording`.
 record() {
-	"${@:2}" -no-pie -o program
-	local main
-	main=$(llvm-nm program | awk '$3 == "main" { print $1 }')
 	arch=$1
-	if [[ $arch == x86_64 ]]; then
-		"$FPCC_BUILD/tests/verify/witness" --record="$main" recording ./program
-	else
-		python3 -B "$BATS_TEST_DIRNAME/tools/record_under_qemu.py" "$arch" "$main" ./program >recording
-	fi
+	"$BATS_TEST_DIRNAME/tools/record" "$@" >recording
 }
 
 record_shapes() {
@@ -98,7 +91,30 @@ holds() {
 	END
 	echo 'int liar(void); int leaf(void) { return 0; } int main(void) { return liar() * 2; }' >caller.c
 	record x86_64 gcc "${FRAMES[@]}" caller.c liar.s
-	holds "$HONEST and .unmended > 0"
+	holds "$HONEST and .stack_right == .samples"
+}
+
+@test "assembly without a table is mended from its code, also on a realigned stack and after a switch" {
+	cat >bare.s <<-'END'
+		.globl bare
+		.type bare, @function
+		bare:	push %rbp
+			mov %rsp, %rax
+			and $-32, %rsp
+			sub $64, %rsp
+			mov %rax, 32(%rsp)
+			lea 1f(%rip), %rbp
+			jmp *%rbp
+		1:	call leaf
+			mov 32(%rsp), %rsp
+			pop %rbp
+			ret
+		.size bare, .-bare
+		.section .note.GNU-stack, "", @progbits
+	END
+	echo 'int bare(void); int leaf(void) { return 0; } int main(void) { return bare() * 2; }' >caller.c
+	record x86_64 gcc "${FRAMES[@]}" caller.c bare.s
+	holds "$HONEST and .stack_right == .samples and .frameless > 5"
 }
 
 @test "AArch64: the mended stack is the true one at every instruction" {

@@ -45,10 +45,15 @@ static bool check(void *context, const char *name, struct bytes bytes, struct er
 	if (image_open(&image, bytes, error) && image.arch != ARCH_OTHER &&
 	    verify_image(&image, (struct verify_options){ .list_all = true }, &file.verification,
 			 error)) {
+		file.unwind.is_wanted = require_unwind(&image, (struct verify_options){ .threads = 1 }, &file.unwind, &file.problems, error);
+		if (file.unwind.is_wanted)
+			require_sframe(&image, &file.sframe, &file.problems, error);
 		findings_write_json(&(struct json_writer){ .out = context }, &file);
 		read_as_sampled(&image, error);
 	}
 	verification_clear(&file.verification);
+	unwind_summary_clear(&file.unwind);
+	problems_clear(&file.problems);
 	return true;
 }
 

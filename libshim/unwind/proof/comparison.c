@@ -52,7 +52,7 @@ static bool differs(struct term term, struct term wanted)
 	if (term.base == TERM_LOST)
 		return false;
 	return !term_is_stack(term) || !term_is_stack(wanted) || term.base == wanted.base ||
-	       term_is_fresh(term, FRESH_ALIGNED) || term_is_fresh(wanted, FRESH_ALIGNED);
+	       term_is_fresh(term, FRESH_VARYING) || term_is_fresh(wanted, FRESH_VARYING);
 }
 
 static enum truth test_slot(const struct contents *contents, struct term address, struct term wanted)
@@ -140,8 +140,10 @@ static struct location locate_callers(const struct abi *abi, const struct conten
 				      unsigned column, int32_t *offset)
 {
 	const struct location slot = locate_stored(abi, contents, TERM_CALLER + column, offset);
+	const struct term stack = contents->terms[abi->decoder->stack_register];
+	const bool is_popped = slot.reg == REGISTER_CALLER_STACK ? stack.base == TERM_CFA && slot.offset < stack.offset : slot.reg == abi->decoder->stack_register && slot.offset < 0;
 
-	if (slot.kind)
+	if (slot.kind && !(is_popped && (contents->kept >> column & 1)))
 		return slot;
 	if (contents->kept >> column & 1)
 		return in_register(column);
@@ -225,6 +227,7 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 {
 	const struct decoder *decoder = abi->decoder;
 	struct comparison comparison = { .watched = column_bit(decoder->stack_register) };
+	const struct unwind_rule *stack_rule = NULL;
 	uint64_t unchanged = rows->described;
 
 	/* The stack ends here, so nothing else in the row is used. */
@@ -233,6 +236,8 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 	compare_at(&comparison, contents, COLUMN_CFA, location_of_cfa(decoder, row), cfa);
 	if (comparison.doubt)
 		return comparison;
+
+	const bool is_cfa_wrong = comparison.is_wrong;
 	compare_at(&comparison, contents, COLUMN_RETURN,
 		   location_of_rule(abi, &row->return_address, rows->return_register),
 		   return_address_of(row));
@@ -244,14 +249,18 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 		const struct unwind_rule *rule = &rows->list.others.items[i];
 		const unsigned column = abi_column_of_dwarf(abi, rule->column);
 
-		/* As in longjmp(), the row describes the place that the function will go to. */
-		if (column == decoder->stack_register && !rows->entry.is_signal_frame)
-			return (struct comparison){ comparison.watched, false, DOUBT_OTHER_STACK, 0 };
+		if (column == decoder->stack_register)
+			stack_rule = rule;
 		if (unchanged >> column & 1)
 			compare_rule(&comparison, abi, contents, column, rule);
 		unchanged &= ~column_bit(column);
 	}
 	compare_unchanged(&comparison, abi, rows, contents, unchanged);
+	/* As in longjmp(), the row describes the place that the function will go to. */
+	if (stack_rule && is_cfa_wrong && !rows->entry.is_signal_frame)
+		return (struct comparison){ comparison.watched, false, DOUBT_OTHER_STACK, 0 };
+	if (stack_rule && stack_rule->kind != UNWIND_UNDEFINED)
+		compare_at(&comparison, contents, decoder->stack_register, location_of_rule(abi, stack_rule, REGISTER_NONE), cfa);
 	return comparison;
 }
 
@@ -278,6 +287,14 @@ static struct location said_of(const struct abi *abi, const struct entry_rows *r
 				column == COLUMN_RETURN ? rows->return_register : column);
 }
 
+struct difference locate_column(const struct abi *abi, const struct contents *contents, unsigned column)
+{
+	int32_t offset = 0;
+	const struct location truth = column == COLUMN_CFA ? locate_cfa(abi, contents, nowhere) : locate_callers(abi, contents, column, &offset);
+
+	return (struct difference){ .column = (uint8_t)column, .truth = offset == 0 || offset == SIGNATURE ? truth : nowhere };
+}
+
 struct difference compare_column(const struct abi *abi, const struct entry_rows *rows,
 				 const struct unwind_row *row, const struct contents *contents,
 				 unsigned column)
@@ -291,6 +308,10 @@ struct difference compare_column(const struct abi *abi, const struct entry_rows 
 		return difference;
 	}
 	difference.said = said_of(abi, rows, row, column);
+	if (column == abi->decoder->stack_register) {
+		difference.truth = in_register(REGISTER_CALLER_STACK);
+		return difference;
+	}
 	difference.truth = locate_callers(abi, contents, column, &wanted.offset);
 	difference.is_signed = column == COLUMN_RETURN && wanted.offset == SIGNATURE;
 	if (test(contents, difference.said, wanted) == HOLDS) {

@@ -19,6 +19,9 @@ struct difference compare_column(const struct abi *abi, const struct entry_rows 
 				 const struct unwind_row *row, const struct contents *contents,
 				 unsigned column);
 
+/* The truth alone. */
+struct difference locate_column(const struct abi *abi, const struct contents *contents, unsigned column);
+
 /* Contents that have what the row says, and nothing else. */
 void assume_row(const struct abi *abi, const struct entry_rows *rows, const struct unwind_row *row,
 		struct contents *contents);

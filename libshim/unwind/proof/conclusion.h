@@ -64,16 +64,20 @@ struct conclusion {
 	uint8_t footing;
 	bool is_in_call;        /* the row is wrong only once the call at `at` is under way */
 	bool describes_epilogue;
+	bool is_wrong_between_calls; /* and only there, and its rows do describe a frame */
 	uint8_t habit;
 };
 
 enum {
-	STEP_COLUMNS = 3
+	SHOWN_CFA,
+	SHOWN_RETURN,
+	SHOWN_FRAME,
+	SHOWN_COLUMNS,
 };
 
 struct proof_step {
 	uint64_t address;
-	struct difference columns[STEP_COLUMNS]; /* the CFA, the return address, the frame register */
+	struct difference columns[SHOWN_COLUMNS];
 	struct difference difference;            /* if it is wrong */
 	uint8_t standing;
 	uint8_t footing;

@@ -132,7 +132,7 @@ void contents_enter(struct contents *contents, const struct abi *abi)
 void contents_enter_from_signal(struct contents *contents, const struct abi *abi)
 {
 	static const uint8_t offsets[] = { [3] = 128, [5] = 120, [12] = 72, 80, 88, 96 };
-	const struct term context = term_fresh(0, FRESH_ALIGNED);
+	const struct term context = term_fresh(0, FRESH_VARYING);
 
 	memset(contents, 0, offsetof(struct contents, stored));
 	contents_set(contents, abi->decoder->stack_register, context);
@@ -167,7 +167,7 @@ static struct term make_fresh(struct contents *contents, uint32_t offset, enum f
 	return fresh;
 }
 
-static struct term combine(struct contents *contents, const struct effect *effect, uint32_t offset)
+static struct term combine(struct contents *contents, unsigned stack, const struct effect *effect, uint32_t offset)
 {
 	const struct term left = contents_get(contents, effect->base);
 	const struct term right = contents_get(contents, effect->index);
@@ -179,11 +179,11 @@ static struct term combine(struct contents *contents, const struct effect *effec
 		return term_plus(right, left.offset);
 	if (term_is_stack(left) == term_is_stack(right))
 		return left.base == TERM_LOST ? lost : data;
-	/* Elsewhere it is an address in an array, or the next stack pointer of an alloca(). */
-	return effect->index == REGISTER_NONE ? make_fresh(contents, offset, FRESH_ALIGNED) : lost;
+	/* Elsewhere it is mostly an address in an array, which is not worth a point of its own. */
+	return effect->index == REGISTER_NONE || (effect->reg == stack && right.base == TERM_DATA) ? make_fresh(contents, offset, FRESH_VARYING) : lost;
 }
 
-static struct term compute(struct contents *contents, const struct effect *effect, uint32_t offset)
+static struct term compute(struct contents *contents, unsigned stack, const struct effect *effect, uint32_t offset)
 {
 	const struct term base = contents_get(contents, effect->base);
 
@@ -196,7 +196,7 @@ static struct term compute(struct contents *contents, const struct effect *effec
 		return (struct term){ TERM_CONSTANT, effect->offset };
 	case EFFECT_ADD:
 	case EFFECT_SUBTRACT:
-		return combine(contents, effect, offset);
+		return combine(contents, stack, effect, offset);
 	case EFFECT_SHIFT_LEFT:
 		if (base.base == TERM_CONSTANT && base.offset >= 0 && effect->offset < 31 &&
 		    base.offset <= INT32_MAX >> effect->offset)
@@ -232,7 +232,7 @@ static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
 
 		const bool is_loaded =
 			effect->kind == EFFECT_LOAD || (contents->loaded >> effect->base & 1);
-		contents_set(contents, effect->reg, compute(contents, effect, offset));
+		contents_set(contents, effect->reg, compute(contents, abi->decoder->stack_register, effect, offset));
 		contents->loaded |= (uint64_t)is_loaded << effect->reg;
 		changed |= column_bit(effect->reg);
 	}

@@ -22,7 +22,7 @@ enum term_base {
 enum freshness {
 	FRESH_UNFOLLOWED,
 	FRESH_MERGED,  /* paths met with different stack pointers */
-	FRESH_ALIGNED, /* so no constant can be right */
+	FRESH_VARYING, /* by alignment or alloca(), so no constant can be right */
 	FRESH_FOREIGN, /* it may belong to another stack */
 	FRESH_KINDS,
 };

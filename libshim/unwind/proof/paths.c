@@ -61,6 +61,7 @@ struct prover {
 	struct conclusions suspicions;
 	struct conclusions *elsewhere;
 	struct proof_steps *steps;
+	struct path at_switch; /* the latest indirect jump, in code without an entry */
 
 	struct walked {
 		const struct unwind_row *row; /* NULL without an entry */
@@ -74,6 +75,7 @@ struct prover {
 		bool is_called;
 		bool needs_entry;
 		bool has_indirect_jump;
+		bool switches_differ; /* in their stack pointers */
 		bool has_subroutine;
 		bool switches_stacks;
 		bool is_wrong_at_call;
@@ -279,7 +281,7 @@ static bool object(struct prover *prover, struct path *path, uint32_t offset)
 
 static void trace(struct prover *prover, const struct path *path, uint32_t offset)
 {
-	const unsigned columns[STEP_COLUMNS] = { COLUMN_CFA, COLUMN_RETURN,
+	const unsigned columns[SHOWN_COLUMNS] = { COLUMN_CFA, COLUMN_RETURN,
 						 prover->abi->decoder->frame_register };
 	const struct unwind_row *row = prover->walked.row;
 	struct proof_step step = {
@@ -290,9 +292,8 @@ static void trace(struct prover *prover, const struct path *path, uint32_t offse
 		.footing = path->footing,
 	};
 
-	for (size_t i = 0; i < STEP_COLUMNS; i++)
-		step.columns[i] =
-			compare_column(prover->abi, &prover->rows, row, &path->contents, columns[i]);
+	for (size_t i = 0; i < SHOWN_COLUMNS; i++)
+		step.columns[i] = row ? compare_column(prover->abi, &prover->rows, row, &path->contents, columns[i]) : locate_column(prover->abi, &path->contents, columns[i]);
 	if (path->comparison.is_wrong)
 		step.difference = compare_column(prover->abi, &prover->rows, row, &path->contents,
 						 path->comparison.column);
@@ -314,7 +315,7 @@ static void forget_small_constants(struct contents *contents)
 		const struct term term = contents->terms[first_column(rest)];
 
 		if (term.base == TERM_CONSTANT && llabs(term.offset) < LEAST_LASTING_CONSTANT)
-			contents->known &= ~column_bit(first_column(rest));
+			contents_set(contents, first_column(rest), (struct term){ TERM_LOST, 0 });
 	}
 }
 
@@ -581,6 +582,21 @@ static void fetch_address(const struct decoder *decoder, struct instruction *cal
 	}
 }
 
+static void note_switch(struct prover *prover, const struct path *path)
+{
+	const unsigned stack = prover->abi->decoder->stack_register;
+	struct walked *walked = &prover->walked;
+
+	if (!walked->row) {
+		walked->switches_differ |= walked->has_indirect_jump && !term_equal(prover->at_switch.contents.terms[stack], path->contents.terms[stack]);
+		if (walked->has_indirect_jump)
+			contents_merge(&prover->at_switch.contents, &path->contents, prover->abi, 0);
+		else
+			copy_path(&prover->at_switch, path);
+	}
+	walked->has_indirect_jump = true;
+}
+
 /* For an instruction that may do more than go on. Returns whether the path reaches the next. */
 static bool follow_flow(struct prover *prover, struct path *path, struct instruction *instruction,
 			uint32_t offset)
@@ -621,7 +637,8 @@ static bool follow_flow(struct prover *prover, struct path *path, struct instruc
 		prover->walked.needs_entry = true;
 		return follow_call(prover, path, instruction, offset);
 	case FLOW_INDIRECT_JUMP:
-		prover->walked.has_indirect_jump |= !instruction->through_slot;
+		if (!instruction->through_slot)
+			note_switch(prover, path);
 		/* fall through */
 	case FLOW_RETURN:
 		leave(prover, path, instruction->flow, offset);
@@ -849,6 +866,7 @@ static void classify_rows(const struct prover *prover, struct conclusion *conclu
 	}
 	if (conclusion->standing != STANDING_WRONG || !has_frame || prover->walked.is_wrong_at_call)
 		return;
+	conclusion->is_wrong_between_calls = true;
 	if (!conclusion->describes_epilogue)
 		conclusion->habit = HABIT_ONLY_CALLS;
 	else if (conclusion->difference.column == COLUMN_RETURN && authenticates(prover, conclusion->at))
@@ -886,19 +904,23 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 	return true;
 }
 
-struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size)
+struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size, struct proof_steps *steps)
 {
 	struct walked *walked = &prover->walked;
+	struct path path;
 
-	prover->steps = NULL;
+	prover->steps = steps;
 	begin(prover, address, size);
 	if (walked->conclusion.standing != STANDING_PROVED)
 		return walked->conclusion;
 	explore_as_called(prover, 0);
 	for (uint32_t offset = next_unvisited(prover, 0);
-	     offset < size && walked->has_indirect_jump && !walked->needs_entry;
-	     offset = next_start(prover, offset))
-		explore_as_called(prover, offset);
+	     offset < size && walked->has_indirect_jump && !walked->switches_differ;
+	     offset = next_start(prover, offset)) {
+		copy_path(&path, &prover->at_switch);
+		start_path(&path, FOOTING_ROW);
+		explore(prover, &path, offset);
+	}
 	if (walked->needs_entry)
 		return (struct conclusion){
 			.address = address, .at = address, .size = size, .standing = STANDING_MISSING

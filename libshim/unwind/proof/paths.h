@@ -22,5 +22,5 @@ void prover_free(struct prover **prover);
 bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclusion,
 		  struct conclusions *elsewhere, struct proof_steps *steps);
 
-/* For code that no entry covers: missing if it moves the stack or calls. */
-struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size);
+/* Follows code without any rows. It is missing if it moves the stack or calls. */
+struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size, struct proof_steps *steps);

@@ -97,7 +97,7 @@ static void examine_uncovered(const struct table *table, struct conclusions *con
 
 		if (!function->fde && !(function->flags & FUNCTION_GO) && function->size != 0 &&
 		    !startup_code_is(list, i))
-			ARRAY_PUSH(conclusions, prover_examine(prover, function->address, function->size));
+			ARRAY_PUSH(conclusions, prover_examine(prover, function->address, function->size, NULL));
 	}
 	SORT_BY_ADDRESS(conclusions);
 }
@@ -142,7 +142,7 @@ static bool says_more(const struct proof_step *new, const struct proof_step *old
 {
 	if (old->standing == STANDING_WRONG || new->standing == STANDING_WRONG)
 		return old->standing != STANDING_WRONG;
-	return old->standing == STANDING_PROVED && (new->footing < FOOTING_ROW || old->footing >= FOOTING_ROW);
+	return old->footing >= FOOTING_ROW || (old->standing == STANDING_PROVED && new->footing < FOOTING_ROW);
 }
 
 void proof_trace(const struct table *table, uint64_t address, struct proof_steps *steps)
@@ -157,21 +157,13 @@ void proof_trace(const struct table *table, uint64_t address, struct proof_steps
 		return;
 	SORT_BY_ADDRESS(steps);
 	for (size_t i = 0; i < steps->count; i++) {
+		/* In such an entry it says little that a row agrees with the one before. */
+		if (conclusion.standing != STANDING_PROVED && steps->items[i].footing >= FOOTING_ROW && steps->items[i].standing == STANDING_PROVED)
+			steps->items[i].standing = STANDING_UNDECIDED;
 		if (kept == 0 || steps->items[kept - 1].address != steps->items[i].address)
 			steps->items[kept++] = steps->items[i];
 		else if (says_more(&steps->items[i], &steps->items[kept - 1]))
 			steps->items[kept - 1] = steps->items[i];
 	}
 	steps->count = kept;
-}
-
-bool proof_refutes(const struct program *program, const struct fde *fde)
-{
-	const struct table table = { .program = program };
-	AUTO(prover_free) struct prover *prover = prover_new(&table);
-	struct conclusion conclusion;
-
-	return !prover_prove(prover, (size_t)(fde - program->unwind.fdes.items), &conclusion, NULL,
-			     NULL) ||
-	       conclusion.standing == STANDING_WRONG;
 }

@@ -15,6 +15,3 @@ void conclusions_clear(struct conclusions *conclusions);
 
 /* One step for each instruction that is reached in the entry at `address`, sorted; or none. */
 void proof_trace(const struct table *table, uint64_t address, struct proof_steps *steps);
-
-/* Whether the code contradicts a row of this FDE, or its rows are damaged. */
-bool proof_refutes(const struct program *program, const struct fde *fde);

@@ -83,7 +83,7 @@ static char *register_directive(const struct abi *abi, unsigned column, struct l
 		return truth.reg == REGISTER_CALLER_STACK
 			       ? text_format(".cfi_offset %s, %" PRId32, reg, truth.offset)
 			       : NULL;
-	if (truth.reg == own)
+	if (truth.reg == own || truth.reg == REGISTER_CALLER_STACK)
 		return text_format(".cfi_restore %s", reg);
 
 	AUTO_FREE char *holder = operand_text(abi, truth.reg);
