@@ -45,9 +45,20 @@ static bool controls_a_terminal(uint32_t code)
 	return false;
 }
 
+/* Writes the start that no form escapes in one call, since each takes a lock. Returns the rest. */
+static const char *write_plain(FILE *out, const char *text)
+{
+	const char *end = text;
+
+	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+		end++;
+	fwrite(text, 1, (size_t)(end - text), out);
+	return end;
+}
+
 void escape_text(FILE *out, const char *text)
 {
-	while (*text) {
+	while (*(text = write_plain(out, text))) {
 		const struct character character = next_character(text);
 
 		if (character.valid && !controls_a_terminal(character.code)) {
@@ -67,7 +78,7 @@ void escape_json(FILE *out, const char *text)
 		return;
 	}
 	putc('"', out);
-	while (*text) {
+	while (*(text = write_plain(out, text))) {
 		const struct character character = next_character(text);
 
 		if (!character.valid)
