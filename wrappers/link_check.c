@@ -69,7 +69,8 @@ static bool judge(struct link_check *check, struct evidence *evidence, struct co
 		return false;
 	if (evidence->stage == STAGE_LINK && config_flag(config, SETTING_SFRAME))
 		check_sframe(check, evidence);
-	if (config->exemptions.count && output->verification.findings.count + check->problems.count != 0 &&
+	if (config->exemptions.count &&
+	    output->verification.findings.count + check->problems.count != 0 &&
 	    !verified_file_read_names(output, error))
 		return false;
 	evidence->may_improve = true;

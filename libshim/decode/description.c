@@ -47,7 +47,8 @@ void describe_effects(const struct decoder *decoder, const struct instruction *i
 		strlist_take(phrases, describe_effect(decoder, &instruction->effects[i]));
 	for (unsigned reg = 0; reg < REGISTER_TEMPORARY; reg++) {
 		if (instruction->scrambled & register_bit(reg))
-			strlist_take(phrases, text_format("%s = data", register_name(decoder, reg)));
+			strlist_take(phrases,
+				     text_format("%s = data", register_name(decoder, reg)));
 	}
 }
 

@@ -71,13 +71,17 @@ static void name_x86_operand(struct bytes code, size_t offset, struct instructio
 }
 
 /* mov of an immediate to a register. `opcode` is past the prefixes. */
-static void add_x86_constant(const uint8_t *start, const uint8_t *opcode, struct instruction *instruction)
+static void add_x86_constant(const uint8_t *start, const uint8_t *opcode,
+			     struct instruction *instruction)
 {
 	const uint8_t *immediate = opcode + (*opcode == 0xc7 ? 2 : 1);
 
-	if (start + instruction->length - immediate != 4 || !instruction->scrambled || immediate[3] >= 0x80)
+	if (start + instruction->length - immediate != 4 || !instruction->scrambled ||
+	    immediate[3] >= 0x80)
 		return;
-	instruction_add(instruction, EFFECT_CONSTANT, (unsigned)__builtin_ctz(instruction->scrambled), REGISTER_NONE, load_u32(immediate));
+	instruction_add(instruction, EFFECT_CONSTANT,
+			(unsigned)__builtin_ctz(instruction->scrambled), REGISTER_NONE,
+			load_u32(immediate));
 	instruction->scrambled = 0;
 }
 
@@ -88,7 +92,8 @@ static void refine_x86_64(struct bytes code, size_t offset, struct instruction *
 	const uint8_t *last = at + instruction->length - 1;
 
 	if (instruction->effect_count != 0) {
-		if (instruction->effects[0].kind == EFFECT_ADD && instruction->effects[0].reg == RSP)
+		if (instruction->effects[0].kind == EFFECT_ADD &&
+		    instruction->effects[0].reg == RSP)
 			name_x86_operand(code, offset, instruction);
 		return;
 	}
@@ -146,7 +151,8 @@ static void refine_a64_vector_memory(uint32_t word, struct refinement *refinemen
 		transfer_float(refinement, loads, word, pair_scale, base, start);
 		transfer_float(refinement, loads, word >> A64_RT2, pair_scale, base, start + size);
 	} else if ((word & 0x3b000000) == 0x39000000) {
-		transfer_float(refinement, loads, word, scale, base, a64_bits(word, 10, 12) << scale);
+		transfer_float(refinement, loads, word, scale, base,
+			       a64_bits(word, 10, 12) << scale);
 	} else if ((word & 0x3b200000) == 0x38000000) {
 		transfer_float(refinement, loads, word, scale, base,
 			       a64_bits(word, 10, 2) == 1 ? 0 : sign_extend(word >> 12, 9));
@@ -161,7 +167,8 @@ static void refine_a64_vector_memory(uint32_t word, struct refinement *refinemen
 static void refine_a64_simd(uint32_t word, struct instruction *instruction,
 			    struct refinement *refinement)
 {
-	const bool compares = (word & 0xff203c00) == 0x1e202000 || (word & 0xff200c00) == 0x1e200400;
+	const bool compares =
+		(word & 0xff203c00) == 0x1e202000 || (word & 0xff200c00) == 0x1e200400;
 
 	if ((word & 0xfffffc00) == 0x9e670000) /* fmov from a general register */
 		add(refinement, EFFECT_STORE, a64_register(word, A64_RN), REGISTER_NONE, 0);
@@ -223,7 +230,8 @@ static void refine_riscv64(uint32_t word, const struct instruction *instruction,
 	const bool is_scalar = width >= 1 && width <= 4;
 
 	if ((word & 0x7f) == 0x07 && is_scalar)
-		transfer_float(refinement, true, word >> 7, width, base, sign_extend(word >> 20, 12));
+		transfer_float(refinement, true, word >> 7, width, base,
+			       sign_extend(word >> 20, 12));
 	else if ((word & 0x7f) == 0x27 && is_scalar)
 		transfer_float(refinement, false, word >> 20, width, base,
 			       sign_extend(word >> 25 << 5 | rv_bits(word, 7, 5), 12));

@@ -7,7 +7,8 @@
 #include "decode/decoder.h"
 
 enum {
-	/* Floating-point registers follow the general ones, as far as a mask of 64 bits has room. */
+	/* Floating-point registers follow the general ones, as far as a mask of 64 bits has room.
+	 */
 	REGISTER_FIRST_FLOAT = REGISTER_NONE + 1,
 	FLOATS_NUMBERED = 28,
 };

@@ -12,7 +12,7 @@ enum {
 	ENTRY_REPEATS = 0x10,
 	ENTRY_SIGNAL_FRAME = 0x80,
 	FIRST_REPEAT_SIZE = 16, /* version 1 does not state it */
-	WIDEST_CODE = 2, /* widths are coded as 0, 1 and 2, for 1, 2 and 4 bytes */
+	WIDEST_CODE = 2,        /* widths are coded as 0, 1 and 2, for 1, 2 and 4 bytes */
 };
 
 static const struct layout {
@@ -210,14 +210,14 @@ static void read_flexible_row(struct unwind_row *row, struct words *words)
 
 	row->cfa_register = cfa.kind == UNWIND_IN_REGISTER ? cfa.reg : UNWIND_NO_REGISTER;
 	row->cfa_offset = cfa.offset;
-	row->stored_cfa =
-		(struct unwind_stored_cfa){ cfa.kind == UNWIND_AT_REGISTER, cfa.reg, cfa.offset, 0 };
+	row->stored_cfa = (struct unwind_stored_cfa){ cfa.kind == UNWIND_AT_REGISTER, cfa.reg,
+						      cfa.offset, 0 };
 	row->return_address = read_flexible_rule(words, row->return_address);
 	row->frame_pointer = read_flexible_rule(words, slot_at(0));
 }
 
-void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry, int stack_register,
-		      int frame_register)
+void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry,
+		      int stack_register, int frame_register)
 {
 	struct reader reader = { .bytes = entry->rows };
 
@@ -228,7 +228,8 @@ void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry
 		const uint64_t info = reader_number(&reader, 1);
 		struct words words = { .size = 1U << (info >> 5 & 3) };
 		struct unwind_row row = { .address = entry->address + offset,
-					  .cfa_register = info & 1 ? stack_register : frame_register,
+					  .cfa_register =
+						  info & 1 ? stack_register : frame_register,
 					  .return_address = slot_at(entry->fixed_return_offset),
 					  .version = i,
 					  .is_signed = info >> 7 };

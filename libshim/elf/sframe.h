@@ -40,8 +40,8 @@ bool sframe_parse(struct sframe *table, struct sframe_source source, struct erro
 void sframe_clear(struct sframe *table);
 
 /* The entry's rows as an FDE would have them, given DWARF's numbers for those two registers. */
-void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry, int stack_register,
-		      int frame_register);
+void sframe_load_rows(struct unwind_rows *rows, const struct sframe_entry *entry,
+		      int stack_register, int frame_register);
 
 /* What the first header says, without reading further: version 0 if there is none. */
 uint8_t sframe_version(struct bytes bytes);

@@ -86,7 +86,7 @@ struct machine {
 	struct unwind_row row;
 	struct unwind_row initial;
 	struct reader reader;
-	struct bytes block; /* the latest BLOCK operand */
+	struct bytes block;   /* the latest BLOCK operand */
 	size_t shared_others; /* so many belong to rows that are finished */
 	uint32_t versions;
 };

@@ -46,7 +46,7 @@ struct unwind_row {
 	struct unwind_rule frame_pointer;
 	struct unwind_rule return_address;
 	uint32_t first_other;
-	uint32_t version;   /* rows of one FDE that share it say the same */
+	uint32_t version; /* rows of one FDE that share it say the same */
 	uint8_t other_count;
 	uint8_t stub_pushed; /* in a PLT: from this offset in each stub, the CFA is rsp+16 */
 	bool is_signed;      /* the return address has a signature */

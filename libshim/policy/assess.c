@@ -159,9 +159,9 @@ static struct ruling rule_on_problem(const struct assessor *assessor, const stru
 {
 	const struct evidence *evidence = assessor->evidence;
 	const char *name = problem->site.function;
-	const struct alias_range names = name && evidence->aliases
-						 ? aliases_at(evidence->aliases, problem->site.address)
-						 : (struct alias_range){ 0 };
+	const struct alias_range names =
+		name && evidence->aliases ? aliases_at(evidence->aliases, problem->site.address)
+					  : (struct alias_range){ 0 };
 	/* A toolchain's static libraries have no tables, and the rest is of use without them. */
 	const bool is_gap = evidence->stage == STAGE_LINK && evidence->has_partial_sframe &&
 			    problem->kind == PROBLEM_SFRAME_UNCOVERED;
@@ -171,10 +171,14 @@ static struct ruling rule_on_problem(const struct assessor *assessor, const stru
 	if (problem->kind != PROBLEM_NO_SYMBOLS)
 		ruling.exemption = find_exemption(
 			assessor,
-			(struct exempt_subject){ .symbols = names.count ? evidence->aliases->names + names.first : &name, .symbol_count = names.count ? names.count : name != NULL });
+			(struct exempt_subject){
+				.symbols = names.count ? evidence->aliases->names + names.first
+						       : &name,
+				.symbol_count = names.count ? names.count : name != NULL });
 	if (ruling.exemption)
 		return ruling;
-	/* A compiler's rows describe all that it wrote, so what contradicts them counts as assembly. */
+	/* A compiler's rows describe all that it wrote, so what contradicts them counts as
+	 * assembly. */
 	if (evidence->stage == STAGE_LINK && problem->kind == PROBLEM_SFRAME_WRONG)
 		ruling.severity = assessor->severities[CLASS_ASSEMBLY];
 	else
@@ -227,7 +231,8 @@ static const char *find_cause(const struct evidence *evidence, const size_t *cou
 {
 	if (evidence->why_unverified)
 		return evidence->why_unverified;
-	if (evidence->has_checked_tables || counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_VIOLATION] != 0)
+	if (evidence->has_checked_tables ||
+	    counts[VERDICT_FRAMED] + counts[VERDICT_LEAF] + counts[VERDICT_VIOLATION] != 0)
 		return NULL;
 	if (counts[VERDICT_UNKNOWN] != 0)
 		return "none of its code could be judged";

@@ -37,7 +37,7 @@ struct evidence {
 	bool is_in_build_log;            /* as the output of a link that accepted it */
 	const struct problems *problems; /* or NULL */
 	bool has_partial_sframe;         /* a table that covers some functions */
-	bool has_checked_tables; /* of some functions, in place of their frames */
+	bool has_checked_tables;         /* of some functions, in place of their frames */
 };
 
 /* A violation, an unknown or a problem, and what it means for the file. */

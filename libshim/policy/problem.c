@@ -20,8 +20,8 @@ static const struct {
 	[PROBLEM_SFRAME_UNCOVERED] = { "sframe-uncovered", "A function has no SFrame entry." },
 	[PROBLEM_SFRAME_WRONG] = { "sframe-wrong", "The code contradicts an SFrame row." },
 	[PROBLEM_UNWIND_WRONG] = { "unwind-wrong", "The code contradicts a row of .eh_frame." },
-	[PROBLEM_UNWIND_MISSING] = { "unwind-missing",
-				     "A function moves the stack or calls, and has no unwind entry." },
+	[PROBLEM_UNWIND_MISSING] = { "unwind-missing", "A function moves the stack or calls, and "
+						       "has no unwind entry." },
 };
 
 struct problem *problems_add(struct problems *problems, enum problem_kind kind, const char *format,

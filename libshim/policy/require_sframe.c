@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "discover/discover.h"
 #include "discover/startup_code.h"
-#include "elf/sframe.h"
 #include "elf/relocations.h"
+#include "elf/sframe.h"
 #include "policy/require_unwind.h"
 #include "unwind/proof/proof.h"
 
@@ -176,7 +176,9 @@ bool require_sframe(const struct image *image, struct sframe_summary *summary,
 		section && image->type == ET_REL ? relocations_apply(image, section) : NULL;
 
 	if (relocated)
-		source = (struct sframe_source){ { relocated, source.bytes.size }, source.address, true };
+		source = (struct sframe_source){ { relocated, source.bytes.size },
+						 source.address,
+						 true };
 	*summary = (struct sframe_summary){ 0 };
 	if (!read_table(&table, source, image->arch, problems))
 		return true;

@@ -21,8 +21,8 @@ static struct problem_site site_of_conclusion(const struct program *program,
 		return problem_site_of(program->image, function->name, function->address,
 				       conclusion->at);
 	function = function_list_find(&program->list, conclusion->address);
-	return problem_site_of(program->image, function ? function->name : NULL, conclusion->address,
-			       conclusion->at);
+	return problem_site_of(program->image, function ? function->name : NULL,
+			       conclusion->address, conclusion->at);
 }
 
 /* For each habit, how many entries one problem stands for; 0 if each gets its own. */
@@ -44,13 +44,18 @@ static void count_habits(const struct conclusions *conclusions, size_t *counts)
 static void describe_habit(struct problem *problem, enum habit habit, size_t count)
 {
 	static const char *const texts[HABIT_COUNT] = {
-		[HABIT_ONLY_CALLS] = "are exact only at calls; they need -fasynchronous-unwind-tables and a compiler that honours it, as older clang does not on AArch64 and riscv64",
-		[HABIT_LATE_RESTORE] = "still name popped slots while the return address is authenticated, where a signal would overwrite them; the compiler puts `.cfi_restore` one instruction late",
+		[HABIT_ONLY_CALLS] =
+			"are exact only at calls; they need -fasynchronous-unwind-tables and a "
+			"compiler that honours it, as older clang does not on AArch64 and riscv64",
+		[HABIT_LATE_RESTORE] = "still name popped slots while the return address is "
+				       "authenticated, where a signal would overwrite them; the "
+				       "compiler puts `.cfi_restore` one instruction late",
 	};
 
 	text_replace(&problem->site.function, NULL);
 	problem->site.is_example = true;
-	problem->message = text_format("the rows of this function and of %zu more %s", count - 1, texts[habit]);
+	problem->message = text_format("the rows of this function and of %zu more %s", count - 1,
+				       texts[habit]);
 }
 
 void add_wrong_rows(const struct program *program, const struct conclusions *conclusions,
@@ -67,7 +72,8 @@ void add_wrong_rows(const struct program *program, const struct conclusions *con
 		if (conclusion->standing != STANDING_WRONG || is_told[habit])
 			continue;
 
-		struct problem problem = { .kind = kind, .site = site_of_conclusion(program, conclusion) };
+		struct problem problem = { .kind = kind,
+					   .site = site_of_conclusion(program, conclusion) };
 		is_told[habit] = habits[habit] != 0;
 		if (is_told[habit])
 			describe_habit(&problem, habit, habits[habit]);
@@ -84,7 +90,8 @@ bool require_unwind(const struct image *image, struct verify_options options,
 	AUTO(conclusions_clear) struct conclusions conclusions = { 0 };
 
 	if (!program_load(&program, image, error) ||
-	    !prove_table(&(struct table){ .program = &program }, options.threads, &conclusions, error))
+	    !prove_table(&(struct table){ .program = &program }, options.threads, &conclusions,
+			 error))
 		return false;
 	summary->has_go = program.list.has_go;
 	add_wrong_rows(&program, &conclusions, PROBLEM_UNWIND_WRONG, problems);
@@ -94,12 +101,16 @@ bool require_unwind(const struct image *image, struct verify_options options,
 
 		summary->counts[standing]++;
 		if (standing == STANDING_MISSING)
-			ARRAY_PUSH(problems, (struct problem){ .kind = PROBLEM_UNWIND_MISSING, .message = conclusion_text(&program, conclusion), .site = site_of_conclusion(&program, conclusion) });
+			ARRAY_PUSH(problems,
+				   (struct problem){
+					   .kind = PROBLEM_UNWIND_MISSING,
+					   .message = conclusion_text(&program, conclusion),
+					   .site = site_of_conclusion(&program, conclusion) });
 		else if (standing == STANDING_UNDECIDED ||
 			 (standing == STANDING_PROVED && options.list_all))
 			ARRAY_PUSH(&summary->remarks,
-				   (struct remark){ site_of_conclusion(&program, conclusion), standing,
-						    conclusion->doubt });
+				   (struct remark){ site_of_conclusion(&program, conclusion),
+						    standing, conclusion->doubt });
 	}
 	return true;
 }

@@ -33,7 +33,8 @@ static void put_function(struct json_writer *json, const struct image *image,
 	json_end_object(json);
 }
 
-static void put_site(struct json_writer *json, const struct problem_site *site, bool has_instruction)
+static void put_site(struct json_writer *json, const struct problem_site *site,
+		     bool has_instruction)
 {
 	json_put_text(json, "name", site->function);
 	if (site->section)

@@ -60,8 +60,10 @@ static void write_sited(FILE *out, const struct sited *lines, size_t count, cons
 		const struct section section = { .address = site->base, .name = site->section };
 
 		fputs(indent, out);
-		write_place(out, site->section ? &section : NULL, names.items[i], site->address, site->at);
-		fprintf(out, ": %s%s", lines[i].heading, lines[i].heading[0] && lines[i].text[0] ? ": " : "");
+		write_place(out, site->section ? &section : NULL, names.items[i], site->address,
+			    site->at);
+		fprintf(out, ": %s%s", lines[i].heading,
+			lines[i].heading[0] && lines[i].text[0] ? ": " : "");
 		escape_text(out, lines[i].text);
 		putc('\n', out);
 	}
@@ -88,7 +90,8 @@ static void write_summary(FILE *out, const struct checked_file *file)
 	for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
 		if (file->unwind.counts[standing] == 0)
 			continue;
-		fprintf(out, "%s%zu %s", separator, file->unwind.counts[standing], standing_name(standing));
+		fprintf(out, "%s%zu %s", separator, file->unwind.counts[standing],
+			standing_name(standing));
 		separator = ", ";
 	}
 	for (size_t i = 0; i < file->exempted.count; i++) {
@@ -124,8 +127,8 @@ static void write_finding(FILE *out, const struct image *image, const struct fin
 	putc('\n', out);
 }
 
-static void write_problems_of_kind(FILE *out, const struct problems *problems, enum problem_kind kind,
-				   const char *indent, size_t most)
+static void write_problems_of_kind(FILE *out, const struct problems *problems,
+				   enum problem_kind kind, const char *indent, size_t most)
 {
 	static const struct {
 		const char *heading;
@@ -149,13 +152,15 @@ static void write_problems_of_kind(FILE *out, const struct problems *problems, e
 			escape_text(out, problem->message);
 			putc('\n', out);
 		} else if (count++ < most) {
-			ARRAY_PUSH(&lines, (struct sited){ &problem->site, words[kind].heading, problem->message });
+			ARRAY_PUSH(&lines, (struct sited){ &problem->site, words[kind].heading,
+							   problem->message });
 		}
 	}
 	write_sited(out, lines.items, lines.count, indent);
 	if (count > lines.count)
-		fprintf(out, "%s%s%zu %s %s\n", indent, lines.count ? "and " : "", count - lines.count,
-			lines.count ? "more with" : "functions have", words[kind].what);
+		fprintf(out, "%s%s%zu %s %s\n", indent, lines.count ? "and " : "",
+			count - lines.count, lines.count ? "more with" : "functions have",
+			words[kind].what);
 	free(lines.items);
 }
 
@@ -174,11 +179,13 @@ static void write_remarks(FILE *out, const struct unwind_summary *unwind, size_t
 	for (size_t i = 0; i < count; i++) {
 		const struct remark *remark = &unwind->remarks.items[i];
 
-		lines[i] = (struct sited){ &remark->site, standing_name(remark->standing), doubt_text(remark->doubt) };
+		lines[i] = (struct sited){ &remark->site, standing_name(remark->standing),
+					   doubt_text(remark->doubt) };
 	}
 	write_sited(out, lines, count, "  ");
 	if (count < unwind->remarks.count)
-		fprintf(out, "  and %zu more undecided; --all lists every function\n", unwind->remarks.count - count);
+		fprintf(out, "  and %zu more undecided; --all lists every function\n",
+			unwind->remarks.count - count);
 }
 
 void findings_write_details(FILE *out, const struct checked_file *file, size_t most)

@@ -297,8 +297,9 @@ static void write_problems(const struct page *page, enum severity severity, bool
 	}
 	begin_heading(page, severity);
 	fprintf(page->out, ": sframe = yes, but %s\n",
-		is_wrong && !is_unusable ? "its table has wrong rows" : is_unusable || severity == SEVERITY_ERROR ? "it has no usable SFrame table"
-							  : "its table has gaps");
+		is_wrong && !is_unusable                    ? "its table has wrong rows"
+		: is_unusable || severity == SEVERITY_ERROR ? "it has no usable SFrame table"
+							    : "its table has gaps");
 	findings_write_problems(page->out, report->problems, "  ",
 				is_alone ? MOST_FUNCTIONS_PER_ORIGIN
 					 : MOST_UNCOVERED_BESIDE_FRAMES);

@@ -100,7 +100,9 @@ void sarif_begin(struct sarif *log)
 	for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
 		rules[count++] =
 			(struct sarif_rule){ problem_name(kind), problem_description(kind) };
-	rules[count++] = (struct sarif_rule){ UNDECIDED_RULE, "An unwind row could be neither proved nor refuted." };
+	rules[count++] =
+		(struct sarif_rule){ UNDECIDED_RULE,
+				     "An unwind row could be neither proved nor refuted." };
 	sarif_begin_with_rules(log, rules, count);
 }
 
@@ -311,7 +313,9 @@ static void write_problems(struct sarif *log, const struct checked_file *file, c
 
 	for (size_t i = 0; i < file->problems.count; i++) {
 		const struct problem *problem = &file->problems.items[i];
-		struct result result = problem_has_site(problem->kind) ? result_at(&problem->site, lines) : (struct result){ 0 };
+		struct result result = problem_has_site(problem->kind)
+					       ? result_at(&problem->site, lines)
+					       : (struct result){ 0 };
 
 		result.rule = problem_name(problem->kind);
 		result.message = problem->message;

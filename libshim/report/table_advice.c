@@ -15,24 +15,31 @@ static enum standing standing_of(struct prover *prover, const struct table *tabl
 
 	if (index == table_count(table))
 		return STANDING_MISSING;
-	return prover_prove(prover, index, &conclusion, NULL, NULL) ? conclusion.standing : STANDING_WRONG;
+	return prover_prove(prover, index, &conclusion, NULL, NULL) ? conclusion.standing
+								    : STANDING_WRONG;
 }
 
 static char *describe(const size_t *counts, size_t total)
 {
-	static const char *const words[STANDING_COUNT] = { [STANDING_PROVED] = "right", [STANDING_WRONG] = "wrong", [STANDING_MISSING] = "missing", [STANDING_UNDECIDED] = "undecided" };
+	static const char *const words[STANDING_COUNT] = { [STANDING_PROVED] = "right",
+							   [STANDING_WRONG] = "wrong",
+							   [STANDING_MISSING] = "missing",
+							   [STANDING_UNDECIDED] = "undecided" };
 	AUTO_FREE char *list = text_copy("");
 
 	if (counts[STANDING_PROVED] == total)
-		return text_copy("the assembly's unwind tables are right, so profilers that read them get through");
+		return text_copy("the assembly's unwind tables are right, so profilers that read "
+				 "them get through");
 	for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
 		if (counts[standing] == total)
 			text_replace(&list, text_copy(words[standing]));
 		else if (counts[standing] != 0)
-			text_replace(&list, text_format("%s%s%s for %zu", list, list[0] ? ", " : "", words[standing], counts[standing]));
+			text_replace(&list, text_format("%s%s%s for %zu", list, list[0] ? ", " : "",
+							words[standing], counts[standing]));
 	}
 	return text_format("the assembly's unwind tables are %s; fpcheck unwind says %s", list,
-			   counts[STANDING_WRONG] + counts[STANDING_MISSING] ? "what profilers need" : "why");
+			   counts[STANDING_WRONG] + counts[STANDING_MISSING] ? "what profilers need"
+									     : "why");
 }
 
 void table_advice_add(struct strlist *notes, const struct ruling_list *rulings,

@@ -150,7 +150,8 @@ static void join_paths(struct traced_layouts *traced)
 /* Only on x86-64 do compilers always describe epilogues too. */
 static bool has_rows_throughout(const struct layouts *layouts)
 {
-	return layouts->function->fde && !unwind_is_blank(layouts->function->fde) && layouts->program->image->arch == ARCH_X86_64;
+	return layouts->function->fde && !unwind_is_blank(layouts->function->fde) &&
+	       layouts->program->image->arch == ARCH_X86_64;
 }
 
 static void keep_steps(struct layouts *layouts, const struct trace *trace)
@@ -201,7 +202,8 @@ static struct instruction instruction_at(const struct layouts *layouts, uint64_t
 }
 
 /* The address may lie inside a step: on RISC-V, the two halves of a far call are one. */
-static struct layout look_up(const struct layouts *layouts, const struct traced_layouts *traced, uint64_t address)
+static struct layout look_up(const struct layouts *layouts, const struct traced_layouts *traced,
+			     uint64_t address)
 {
 	const size_t count = COUNT_BELOW(traced, address + 1);
 	const struct traced_layout *step = count ? &traced->items[count - 1] : NULL;
@@ -233,7 +235,7 @@ static enum row_trust prove_rows(struct layouts *layouts, struct proof_steps *st
 		proof_trace(&table, function->address, steps);
 		return ROWS_TRUSTED;
 	}
-	if (function_starts_at_entry(function) && layouts_verdict(layouts) != VERDICT_EXEMPT)
+	if (function_starts_at_entry(function) && layouts_verdict(layouts) == VERDICT_VIOLATION)
 		prover_examine(prover, function->address, function->size, steps);
 	return ROWS_REPLACED;
 }
@@ -243,9 +245,13 @@ static void try_rows(struct layouts *layouts)
 	struct proof_steps steps = { 0 };
 
 	layouts->row_trust = prove_rows(layouts, &steps);
-	for (const struct proof_step *step = steps.items; step && step < steps.items + steps.count; step++) {
+	for (const struct proof_step *step = steps.items; step && step < steps.items + steps.count;
+	     step++) {
 		if (layouts->row_trust == ROWS_REPLACED || step->standing == STANDING_WRONG)
-			ARRAY_PUSH(&layouts->in_place_of_rows, (struct traced_layout){ step->address, layout_of_step(layouts->program->decoder, step) });
+			ARRAY_PUSH(&layouts->in_place_of_rows,
+				   (struct traced_layout){
+					   step->address,
+					   layout_of_step(layouts->program->decoder, step) });
 	}
 	join_paths(&layouts->in_place_of_rows);
 	free(steps.items);
@@ -257,7 +263,9 @@ static struct layout row_at(struct layouts *layouts, uint64_t address)
 		try_rows(layouts);
 
 	const struct layout found = look_up(layouts, &layouts->in_place_of_rows, address);
-	return found.record != RECORD_UNKNOWN || layouts->row_trust == ROWS_REPLACED ? found : layout_of_row(layouts->program, &layouts->rows, address);
+	return found.record != RECORD_UNKNOWN || layouts->row_trust == ROWS_REPLACED
+		       ? found
+		       : layout_of_row(layouts->program, &layouts->rows, address);
 }
 
 static struct location first_known(struct location first, struct location second)

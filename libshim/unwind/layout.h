@@ -18,7 +18,7 @@ struct traced_layouts {
 
 enum row_trust {
 	ROWS_UNTRIED,
-	ROWS_TRUSTED, /* but for those that have a layout in their place */
+	ROWS_TRUSTED,  /* but for those that have a layout in their place */
 	ROWS_REPLACED, /* there are none, or the code contradicts them */
 };
 

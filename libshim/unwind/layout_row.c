@@ -10,8 +10,7 @@ struct location location_of_cfa(const struct decoder *decoder, const struct unwi
 				     row->cfa_offset);
 
 	struct location location = location_from(
-		LOCATION_MEMORY, decoder_register_of_dwarf(decoder, stored.reg),
-		stored.offset);
+		LOCATION_MEMORY, decoder_register_of_dwarf(decoder, stored.reg), stored.offset);
 	location.addend = stored.addend;
 	return location;
 }
@@ -64,7 +63,8 @@ static enum frame_record record_of(const struct layout *layout, const struct dec
 
 static struct location from_register(struct location cfa, struct location location)
 {
-	if (location.kind != LOCATION_MEMORY || location.reg != REGISTER_CALLER_STACK || cfa.kind != LOCATION_SUM)
+	if (location.kind != LOCATION_MEMORY || location.reg != REGISTER_CALLER_STACK ||
+	    cfa.kind != LOCATION_SUM)
 		return location;
 	return location_from(LOCATION_MEMORY, cfa.reg, (int64_t)cfa.offset + location.offset);
 }

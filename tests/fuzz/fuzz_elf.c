@@ -45,7 +45,9 @@ static bool check(void *context, const char *name, struct bytes bytes, struct er
 	if (image_open(&image, bytes, error) && image.arch != ARCH_OTHER &&
 	    verify_image(&image, (struct verify_options){ .list_all = true }, &file.verification,
 			 error)) {
-		file.unwind.is_wanted = require_unwind(&image, (struct verify_options){ .threads = 1 }, &file.unwind, &file.problems, error);
+		file.unwind.is_wanted =
+			require_unwind(&image, (struct verify_options){ .threads = 1 },
+				       &file.unwind, &file.problems, error);
 		if (file.unwind.is_wanted)
 			require_sframe(&image, &file.sframe, &file.problems, error);
 		findings_write_json(&(struct json_writer){ .out = context }, &file);

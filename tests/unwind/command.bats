@@ -44,8 +44,8 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "exemptions take any name of a function, and one baseline serves both subcommands" {
 	build_library
-	printf '[exempt known]\nsymbol = %s\nreason = test\n' 'liar mute' >one.ini
-	printf '[exempt known]\nsymbol = %s\nreason = test\n' 'alias mute' >other.ini
+	printf '[exempt known]\nsymbol = %s\nsymbol = mute\nreason = test\n' liar >one.ini
+	printf '[exempt known]\nsymbol = %s\nsymbol = mute\nreason = test\n' alias >other.ini
 	FPCC_CONFIG=one.ini run -0 fpcheck unwind lib.so
 	FPCC_CONFIG=other.ini run -0 fpcheck unwind lib.so
 	run -0 fpcheck unwind --write-baseline=known.json lib.so

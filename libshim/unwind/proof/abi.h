@@ -1,4 +1,5 @@
-/* What each architecture's calling convention says about registers, which are called columns here. */
+/* What each architecture's calling convention says about registers, which are called columns here.
+ */
 #pragma once
 
 #include "decode/refinement.h"
@@ -11,9 +12,9 @@ enum {
 
 struct abi {
 	const struct decoder *decoder;
-	uint64_t preserved;    /* across calls; without the stack pointer */
+	uint64_t preserved;     /* across calls; without the stack pointer */
 	uint64_t system_writes; /* by a system call */
-	int32_t red_zone;      /* so many bytes below the stack pointer survive a signal */
+	int32_t red_zone;       /* so many bytes below the stack pointer survive a signal */
 	int dwarf_first_float;
 	const char *float_prefix;
 };

@@ -27,7 +27,8 @@ static struct location location_of_rule(const struct abi *abi, const struct unwi
 	case UNWIND_UNCHANGED:
 		return in_register(own_register);
 	case UNWIND_IN_REGISTER:
-		return location_from(LOCATION_SUM, abi_column_of_dwarf(abi, rule->reg), rule->offset);
+		return location_from(LOCATION_SUM, abi_column_of_dwarf(abi, rule->reg),
+				     rule->offset);
 	case UNWIND_AT_FRAME_POINTER:
 	case UNWIND_AT_REGISTER:
 		return location_from(LOCATION_MEMORY, abi_column_of_dwarf(abi, rule->reg),
@@ -41,9 +42,9 @@ static struct location location_of_rule(const struct abi *abi, const struct unwi
 
 static struct term sum_of(const struct contents *contents, struct location location)
 {
-	return term_plus(location.reg == REGISTER_CALLER_STACK ? cfa
-							       : contents_get(contents, location.reg),
-			 location.offset);
+	return term_plus(
+		location.reg == REGISTER_CALLER_STACK ? cfa : contents_get(contents, location.reg),
+		location.offset);
 }
 
 /* Whether a term is certain to be something else than `wanted`, which it does not equal. */
@@ -55,7 +56,8 @@ static bool differs(struct term term, struct term wanted)
 	       term_is_fresh(term, FRESH_VARYING) || term_is_fresh(wanted, FRESH_VARYING);
 }
 
-static enum truth test_slot(const struct contents *contents, struct term address, struct term wanted)
+static enum truth test_slot(const struct contents *contents, struct term address,
+			    struct term wanted)
 {
 	const struct term *found = contents_find(contents, address);
 
@@ -64,7 +66,8 @@ static enum truth test_slot(const struct contents *contents, struct term address
 	/* Not every pointer that is stored is followed. */
 	if (address.base == TERM_LOST || (term_is_stack(wanted) && term_is_stack(address)))
 		return UNFOLLOWED;
-	/* What lay on the stack before the function started, as a PLT may put there, is not known. */
+	/* What lay on the stack before the function started, as a PLT may put there, is not known.
+	 */
 	if (address.base == TERM_CFA && address.offset >= 0 && contents->stored_count == 0)
 		return UNFOLLOWED;
 	for (uint32_t i = 0; i < contents->stored_count; i++) {
@@ -93,7 +96,8 @@ static enum truth test(const struct contents *contents, struct location location
 	if (sum.base == TERM_DATA && (contents->loaded >> location.reg & 1) &&
 	    (term_is_stack(wanted) || location.kind == LOCATION_MEMORY))
 		return UNFOLLOWED;
-	/* As libffi does, a function that moves its return address may describe a frame around that. */
+	/* As libffi does, a function that moves its return address may describe a frame around
+	 * that. */
 	const unsigned column = term_is_stack(wanted) ? COLUMN_RETURN : wanted.base - TERM_CALLER;
 	return contents->hidden >> column & 1 ? UNFOLLOWED : FAILS;
 }
@@ -102,7 +106,8 @@ static enum truth test(const struct contents *contents, struct location location
 static struct location locate(const struct abi *abi, const struct contents *contents,
 			      enum location_kind kind, struct term point, unsigned preferred)
 {
-	const uint64_t choices[] = { column_bit(preferred), column_bit(abi->decoder->frame_register),
+	const uint64_t choices[] = { column_bit(preferred),
+				     column_bit(abi->decoder->frame_register),
 				     column_bit(abi->decoder->stack_register), UINT32_MAX };
 
 	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
@@ -141,7 +146,10 @@ static struct location locate_callers(const struct abi *abi, const struct conten
 {
 	const struct location slot = locate_stored(abi, contents, TERM_CALLER + column, offset);
 	const struct term stack = contents->terms[abi->decoder->stack_register];
-	const bool is_popped = slot.reg == REGISTER_CALLER_STACK ? stack.base == TERM_CFA && slot.offset < stack.offset : slot.reg == abi->decoder->stack_register && slot.offset < 0;
+	const bool is_popped =
+		slot.reg == REGISTER_CALLER_STACK
+			? stack.base == TERM_CFA && slot.offset < stack.offset
+			: slot.reg == abi->decoder->stack_register && slot.offset < 0;
 
 	if (slot.kind && !(is_popped && (contents->kept >> column & 1)))
 		return slot;
@@ -165,11 +173,15 @@ static struct location locate_cfa(const struct abi *abi, const struct contents *
 		locate(abi, contents, LOCATION_SUM, cfa, said.kind ? said.reg : REGISTER_NONE);
 	int32_t offset = 0;
 
-	if (location.kind)
+	if (location.kind &&
+	    ((said.kind && location.reg == said.reg) ||
+	     location.reg == abi->decoder->stack_register || (abi->preserved >> location.reg & 1)))
 		return location;
-	location = locate_stored(abi, contents, TERM_CFA, &offset);
-	location.addend = (int32_t)-(int64_t)offset;
-	return location;
+
+	/* Unlike any other register, a slot outlasts a call. */
+	struct location stored = locate_stored(abi, contents, TERM_CFA, &offset);
+	stored.addend = (int32_t) - (int64_t)offset;
+	return stored.kind ? stored : location;
 }
 
 static void note(struct comparison *comparison, unsigned column, enum truth truth)
@@ -242,7 +254,8 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 		   location_of_rule(abi, &row->return_address, rows->return_register),
 		   return_address_of(row));
 	if (row->frame_pointer.kind != UNWIND_UNCHANGED) {
-		compare_rule(&comparison, abi, contents, decoder->frame_register, &row->frame_pointer);
+		compare_rule(&comparison, abi, contents, decoder->frame_register,
+			     &row->frame_pointer);
 		unchanged &= ~column_bit(decoder->frame_register);
 	}
 	for (size_t i = row->first_other; i < row->first_other + row->other_count; i++) {
@@ -260,11 +273,13 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 	if (stack_rule && is_cfa_wrong && !rows->entry.is_signal_frame)
 		return (struct comparison){ comparison.watched, false, DOUBT_OTHER_STACK, 0 };
 	if (stack_rule && stack_rule->kind != UNWIND_UNDEFINED)
-		compare_at(&comparison, contents, decoder->stack_register, location_of_rule(abi, stack_rule, REGISTER_NONE), cfa);
+		compare_at(&comparison, contents, decoder->stack_register,
+			   location_of_rule(abi, stack_rule, REGISTER_NONE), cfa);
 	return comparison;
 }
 
-static const struct unwind_rule *rule_of_column(const struct abi *abi, const struct entry_rows *rows,
+static const struct unwind_rule *rule_of_column(const struct abi *abi,
+						const struct entry_rows *rows,
 						const struct unwind_row *row, unsigned column)
 {
 	static const struct unwind_rule unchanged = { .kind = UNWIND_UNCHANGED };
@@ -287,12 +302,16 @@ static struct location said_of(const struct abi *abi, const struct entry_rows *r
 				column == COLUMN_RETURN ? rows->return_register : column);
 }
 
-struct difference locate_column(const struct abi *abi, const struct contents *contents, unsigned column)
+struct difference locate_column(const struct abi *abi, const struct contents *contents,
+				unsigned column)
 {
 	int32_t offset = 0;
-	const struct location truth = column == COLUMN_CFA ? locate_cfa(abi, contents, nowhere) : locate_callers(abi, contents, column, &offset);
+	const struct location truth = column == COLUMN_CFA
+					      ? locate_cfa(abi, contents, nowhere)
+					      : locate_callers(abi, contents, column, &offset);
 
-	return (struct difference){ .column = (uint8_t)column, .truth = offset == 0 || offset == SIGNATURE ? truth : nowhere };
+	return (struct difference){ .column = (uint8_t)column,
+				    .truth = offset == 0 || offset == SIGNATURE ? truth : nowhere };
 }
 
 struct difference compare_column(const struct abi *abi, const struct entry_rows *rows,

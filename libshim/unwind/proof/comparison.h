@@ -20,7 +20,8 @@ struct difference compare_column(const struct abi *abi, const struct entry_rows 
 				 unsigned column);
 
 /* The truth alone. */
-struct difference locate_column(const struct abi *abi, const struct contents *contents, unsigned column);
+struct difference locate_column(const struct abi *abi, const struct contents *contents,
+				unsigned column);
 
 /* Contents that have what the row says, and nothing else. */
 void assume_row(const struct abi *abi, const struct entry_rows *rows, const struct unwind_row *row,

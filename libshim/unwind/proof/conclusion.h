@@ -62,7 +62,7 @@ struct conclusion {
 	uint8_t standing;
 	uint8_t doubt;
 	uint8_t footing;
-	bool is_in_call;        /* the row is wrong only once the call at `at` is under way */
+	bool is_in_call; /* the row is wrong only once the call at `at` is under way */
 	bool describes_epilogue;
 	bool is_wrong_between_calls; /* and only there, and its rows do describe a frame */
 	uint8_t habit;
@@ -78,7 +78,7 @@ enum {
 struct proof_step {
 	uint64_t address;
 	struct difference columns[SHOWN_COLUMNS];
-	struct difference difference;            /* if it is wrong */
+	struct difference difference; /* if it is wrong */
 	uint8_t standing;
 	uint8_t footing;
 };

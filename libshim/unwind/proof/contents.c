@@ -92,7 +92,8 @@ static bool store(struct contents *contents, struct term address, struct term co
 	const bool overwrote = old != NULL;
 
 	/* As __builtin_eh_return() does, the function chooses where it returns to. */
-	if (old && old->base == TERM_CALLER + COLUMN_RETURN && content.base != old->base && !has_return_address(contents))
+	if (old && old->base == TERM_CALLER + COLUMN_RETURN && content.base != old->base &&
+	    !has_return_address(contents))
 		contents->hidden |= column_bit(COLUMN_RETURN);
 	if (old)
 		forget_stored(contents, address.base, address.offset, (int64_t)address.offset + 1);
@@ -150,8 +151,9 @@ bool contents_are_balanced(const struct contents *contents, const struct abi *ab
 	const struct decoder *decoder = abi->decoder;
 
 	return term_equal(contents->terms[decoder->stack_register],
-			  (struct term){ TERM_CFA,
-					 decoder->link_register == REGISTER_NONE ? -WORD_SIZE : 0 });
+			  (struct term){ TERM_CFA, decoder->link_register == REGISTER_NONE
+							   ? -WORD_SIZE
+							   : 0 });
 }
 
 /* In a loop an instruction makes its point anew, and what was said of the last one is void. */
@@ -167,7 +169,8 @@ static struct term make_fresh(struct contents *contents, uint32_t offset, enum f
 	return fresh;
 }
 
-static struct term combine(struct contents *contents, unsigned stack, const struct effect *effect, uint32_t offset)
+static struct term combine(struct contents *contents, unsigned stack, const struct effect *effect,
+			   uint32_t offset)
 {
 	const struct term left = contents_get(contents, effect->base);
 	const struct term right = contents_get(contents, effect->index);
@@ -180,10 +183,13 @@ static struct term combine(struct contents *contents, unsigned stack, const stru
 	if (term_is_stack(left) == term_is_stack(right))
 		return left.base == TERM_LOST ? lost : data;
 	/* Elsewhere it is mostly an address in an array, which is not worth a point of its own. */
-	return effect->index == REGISTER_NONE || (effect->reg == stack && right.base == TERM_DATA) ? make_fresh(contents, offset, FRESH_VARYING) : lost;
+	return effect->index == REGISTER_NONE || (effect->reg == stack && right.base == TERM_DATA)
+		       ? make_fresh(contents, offset, FRESH_VARYING)
+		       : lost;
 }
 
-static struct term compute(struct contents *contents, unsigned stack, const struct effect *effect, uint32_t offset)
+static struct term compute(struct contents *contents, unsigned stack, const struct effect *effect,
+			   uint32_t offset)
 {
 	const struct term base = contents_get(contents, effect->base);
 
@@ -210,12 +216,15 @@ static struct term compute(struct contents *contents, unsigned stack, const stru
 }
 
 /* A store through any other pointer would hit a slot only on a path that overruns an array. */
-static bool apply_store(struct contents *contents, const struct decoder *decoder, const struct effect *effect)
+static bool apply_store(struct contents *contents, const struct decoder *decoder,
+			const struct effect *effect)
 {
 	const struct term content = contents_get(contents, effect->reg);
 
-	return (effect->base == decoder->stack_register || effect->base == decoder->frame_register || is_callers(content)) &&
-	       store(contents, term_plus(contents_get(contents, effect->base), effect->offset), content);
+	return (effect->base == decoder->stack_register ||
+		effect->base == decoder->frame_register || is_callers(content)) &&
+	       store(contents, term_plus(contents_get(contents, effect->base), effect->offset),
+		     content);
 }
 
 static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
@@ -232,7 +241,8 @@ static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
 
 		const bool is_loaded =
 			effect->kind == EFFECT_LOAD || (contents->loaded >> effect->base & 1);
-		contents_set(contents, effect->reg, compute(contents, abi->decoder->stack_register, effect, offset));
+		contents_set(contents, effect->reg,
+			     compute(contents, abi->decoder->stack_register, effect, offset));
 		contents->loaded |= (uint64_t)is_loaded << effect->reg;
 		changed |= column_bit(effect->reg);
 	}
@@ -246,11 +256,13 @@ static void settle_stack(struct contents *contents, const struct abi *abi, uint3
 	const struct term stack = contents_get(contents, reg);
 
 	if (term_is_stack(stack))
-		forget_stored(contents, stack.base, INT32_MIN, (int64_t)stack.offset - abi->red_zone);
+		forget_stored(contents, stack.base, INT32_MIN,
+			      (int64_t)stack.offset - abi->red_zone);
 	else
-		contents_set(contents, reg,
-			     make_fresh(contents, offset,
-					stack.base == TERM_LOST ? FRESH_UNFOLLOWED : FRESH_FOREIGN));
+		contents_set(
+			contents, reg,
+			make_fresh(contents, offset,
+				   stack.base == TERM_LOST ? FRESH_UNFOLLOWED : FRESH_FOREIGN));
 }
 
 static uint64_t apply_signing(struct contents *contents, unsigned link, enum signing signing)
@@ -269,14 +281,15 @@ uint64_t contents_apply(struct contents *contents, const struct abi *abi,
 	uint64_t changed = scrambled;
 
 	if (refinement->effect_count)
-		changed |= apply_effects(contents, abi, refinement->effects, refinement->effect_count,
-					 offset);
+		changed |= apply_effects(contents, abi, refinement->effects,
+					 refinement->effect_count, offset);
 	if (instruction->effect_count)
 		changed |= apply_effects(contents, abi, instruction->effects,
 					 instruction->effect_count, offset);
 	scramble(contents, scrambled | column_bit(REGISTER_TEMPORARY));
 	if (refinement->signing)
-		changed |= apply_signing(contents, abi->decoder->link_register, refinement->signing);
+		changed |=
+			apply_signing(contents, abi->decoder->link_register, refinement->signing);
 	if (changed >> abi->decoder->stack_register & 1)
 		settle_stack(contents, abi, offset);
 	return changed;

@@ -46,8 +46,8 @@ struct stored {
 
 /* A register that is in none of the first three masks holds data. */
 struct contents {
-	uint64_t kept;   /* still, or again, the caller's value */
-	uint64_t known;  /* has a term */
+	uint64_t kept;  /* still, or again, the caller's value */
+	uint64_t known; /* has a term */
 	uint64_t lost;
 	uint64_t loaded; /* data from memory that is not followed */
 	uint64_t hidden; /* columns whose caller's value was put where it is not followed */

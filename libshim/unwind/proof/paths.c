@@ -54,9 +54,9 @@ struct prover {
 	uint64_t address;
 	struct bytes code;
 	ARRAY_OF(uint8_t) marks;
-	ARRAY_OF(uint32_t) junction_at;  /* its index, where there is one */
+	ARRAY_OF(uint32_t) junction_at; /* its index, where there is one */
 	ARRAY_OF(struct junction) junctions;
-	ARRAY_OF(uint32_t) queue;        /* a heap of offsets, lowest first */
+	ARRAY_OF(uint32_t) queue; /* a heap of offsets, lowest first */
 	/* Rows that do not fit after a call: either they are wrong, or it does not return. */
 	struct conclusions suspicions;
 	struct conclusions *elsewhere;
@@ -70,7 +70,7 @@ struct prover {
 		int64_t steps_left;
 		size_t other_index;
 		uint64_t other_budget; /* for the weight of entries that are jumped to */
-		uint32_t start; /* of the latest path from a row */
+		uint32_t start;        /* of the latest path from a row */
 		struct conclusion conclusion;
 		bool is_called;
 		bool needs_entry;
@@ -189,7 +189,8 @@ static void blame(struct prover *prover, struct path *path, uint32_t offset)
 	for (size_t i = 0; path->footing == FOOTING_ROW && i < prover->suspicions.count; i++) {
 		const struct conclusion *suspicion = &prover->suspicions.items[i];
 
-		if (suspicion->at == prover->address + walked->start && suspicion->difference.column == path->comparison.column)
+		if (suspicion->at == prover->address + walked->start &&
+		    suspicion->difference.column == path->comparison.column)
 			*conclusion = *suspicion;
 	}
 }
@@ -249,12 +250,15 @@ static void suspect(struct prover *prover, const struct path *path, uint32_t off
 	if (!path->comparison.is_wrong || (prover->marks.items[offset] & MARK_SUSPECTED))
 		return;
 	prover->marks.items[offset] |= MARK_SUSPECTED;
-	ARRAY_PUSH(&prover->suspicions, accusation(prover, &prover->rows, prover->walked.row, path, prover->address + offset));
+	ARRAY_PUSH(&prover->suspicions, accusation(prover, &prover->rows, prover->walked.row, path,
+						   prover->address + offset));
 }
 
 static bool is_on_other_stack(const struct prover *prover, const struct path *path)
 {
-	return path->footing < FOOTING_ROW && term_is_fresh(path->contents.terms[prover->abi->decoder->stack_register], FRESH_FOREIGN);
+	return path->footing < FOOTING_ROW &&
+	       term_is_fresh(path->contents.terms[prover->abi->decoder->stack_register],
+			     FRESH_FOREIGN);
 }
 
 /* For a row that does not hold. Returns whether the path can go on. */
@@ -271,7 +275,8 @@ static bool object(struct prover *prover, struct path *path, uint32_t offset)
 			return true;
 	}
 	prover->walked.switches_stacks |= path->comparison.doubt == DOUBT_OTHER_STACK ||
-		(path->comparison.doubt && path->blamed != NO_OFFSET && is_on_other_stack(prover, path));
+					  (path->comparison.doubt && path->blamed != NO_OFFSET &&
+					   is_on_other_stack(prover, path));
 	if (path->comparison.is_wrong)
 		blame(prover, path, offset);
 	else
@@ -282,7 +287,7 @@ static bool object(struct prover *prover, struct path *path, uint32_t offset)
 static void trace(struct prover *prover, const struct path *path, uint32_t offset)
 {
 	const unsigned columns[SHOWN_COLUMNS] = { COLUMN_CFA, COLUMN_RETURN,
-						 prover->abi->decoder->frame_register };
+						  prover->abi->decoder->frame_register };
 	const struct unwind_row *row = prover->walked.row;
 	struct proof_step step = {
 		.address = prover->address + offset,
@@ -293,7 +298,9 @@ static void trace(struct prover *prover, const struct path *path, uint32_t offse
 	};
 
 	for (size_t i = 0; i < SHOWN_COLUMNS; i++)
-		step.columns[i] = row ? compare_column(prover->abi, &prover->rows, row, &path->contents, columns[i]) : locate_column(prover->abi, &path->contents, columns[i]);
+		step.columns[i] = row ? compare_column(prover->abi, &prover->rows, row,
+						       &path->contents, columns[i])
+				      : locate_column(prover->abi, &path->contents, columns[i]);
 	if (path->comparison.is_wrong)
 		step.difference = compare_column(prover->abi, &prover->rows, row, &path->contents,
 						 path->comparison.column);
@@ -321,7 +328,9 @@ static void forget_small_constants(struct contents *contents)
 
 static struct junction *junction_at(const struct prover *prover, uint32_t offset)
 {
-	return prover->marks.items[offset] & MARK_JUNCTION ? &prover->junctions.items[prover->junction_at.items[offset]] : NULL;
+	return prover->marks.items[offset] & MARK_JUNCTION
+		       ? &prover->junctions.items[prover->junction_at.items[offset]]
+		       : NULL;
 }
 
 static void add_junction(struct prover *prover, const struct path *path, uint32_t offset)
@@ -390,8 +399,8 @@ static bool comes_back(struct prover *prover, const struct path *path, uint32_t 
 
 	const struct junction *junction = junction_at(prover, offset);
 	const struct term ours = path->contents.terms[decoder->stack_register];
-	const struct term theirs = junction ? junction->path.contents.terms[decoder->stack_register]
-					    : ours;
+	const struct term theirs =
+		junction ? junction->path.contents.terms[decoder->stack_register] : ours;
 	if (ours.base == theirs.base && ours.offset != theirs.offset)
 		return false;
 	/* A path whose rows are wrong already cannot tell one more misfit from the rest. */
@@ -459,7 +468,11 @@ static void leave(struct prover *prover, const struct path *path, enum flow flow
 	struct conclusion *conclusion = &walked->conclusion;
 	const struct term stack = path->contents.terms[prover->abi->decoder->stack_register];
 
-	walked->switches_stacks |= flow != FLOW_JUMP && path->comparison.is_wrong && is_on_other_stack(prover, path);
+	walked->switches_stacks |=
+		flow != FLOW_JUMP && path->comparison.is_wrong && is_on_other_stack(prover, path);
+	/* It takes more off the stack than the row that it started from knew of. */
+	if (path->footing >= FOOTING_ROW && stack.base == TERM_CFA && stack.offset > 0)
+		doubt(prover, DOUBT_UNPROVEN_PATH, offset);
 	if (flow == FLOW_INDIRECT_JUMP || !walked->row ||
 	    contents_are_balanced(&path->contents, prover->abi))
 		return;
@@ -469,7 +482,8 @@ static void leave(struct prover *prover, const struct path *path, enum flow flow
 	} else if (stack.base == TERM_CFA && conclusion->standing == STANDING_WRONG &&
 		   (conclusion->footing == FOOTING_AFTER_CALL || stack.offset > 0) &&
 		   conclusion->at == prover->address + path->blamed && !walked->is_wrong_at_call) {
-		/* No program survives this. A call does not return, or the code is an outlined tail. */
+		/* No program survives this. A call does not return, or the code is an outlined
+		 * tail. */
 		conclusion->standing = STANDING_UNDECIDED;
 		conclusion->doubt = DOUBT_UNPROVEN_PATH;
 	}
@@ -477,13 +491,15 @@ static void leave(struct prover *prover, const struct path *path, enum flow flow
 
 static bool is_part_of(const struct function *part, const struct function *whole)
 {
-	const char *suffix = part->name && whole && whole->name ? text_after(part->name, whole->name) : NULL;
+	const char *suffix =
+		part->name && whole && whole->name ? text_after(part->name, whole->name) : NULL;
 
 	return suffix && suffix[0] == '.';
 }
 
 /* The row at the target of a jump into another entry must fit the path too. */
-static void check_elsewhere(struct prover *prover, const struct path *path, const struct function *to, uint64_t target)
+static void check_elsewhere(struct prover *prover, const struct path *path,
+			    const struct function *to, uint64_t target)
 {
 	const struct table *table = prover->table;
 	const size_t index = table_find(table, target);
@@ -511,7 +527,8 @@ static void check_elsewhere(struct prover *prover, const struct path *path, cons
 
 	struct conclusion conclusion = accusation(prover, &prover->other_rows, row, &copy, target);
 	/* A cold part that is empty lies at the start of the next, which is another function's. */
-	if (target == conclusion.address && !is_part_of(to, function_list_find(&prover->program->list, prover->address))) {
+	if (target == conclusion.address &&
+	    !is_part_of(to, function_list_find(&prover->program->list, prover->address))) {
 		conclusion.standing = STANDING_UNDECIDED;
 		conclusion.doubt = DOUBT_UNPROVEN_PATH;
 	}
@@ -530,17 +547,20 @@ static void go_to(struct prover *prover, const struct path *path, uint64_t targe
 	if (target == prover->address + prover->code.size || !prover->walked.row)
 		return;
 	if (!to || (to->flags & FUNCTION_PLT) ||
-	    (to->address == target && function_starts_at_entry(to) && !function_is_cold_by_name(to)))
+	    (to->address == target && function_starts_at_entry(to) &&
+	     !function_is_cold_by_name(to)))
 		leave(prover, path, FLOW_JUMP, offset);
-	else if (prover->elsewhere && prover->walked.is_called && path->footing != FOOTING_STRAY && !path->comparison.is_wrong)
+	else if (prover->elsewhere && prover->walked.is_called && path->footing != FOOTING_STRAY &&
+		 !path->comparison.is_wrong)
 		check_elsewhere(prover, path, to, target);
 }
 
 /* A loop that touches each page of a large frame ends where the stack pointer meets a limit. */
 static void end_probe_loop(const struct prover *prover, struct path *path, uint32_t offset)
 {
-	const struct term limit = contents_get(
-		&path->contents, refine_loop_limit(prover->program->image->arch, prover->code, offset));
+	const struct term limit =
+		contents_get(&path->contents,
+			     refine_loop_limit(prover->program->image->arch, prover->code, offset));
 
 	if (term_is_stack(limit)) {
 		contents_set(&path->contents, prover->abi->decoder->stack_register, limit);
@@ -551,7 +571,9 @@ static void end_probe_loop(const struct prover *prover, struct path *path, uint3
 static void mark_as_data(struct prover *prover, uint64_t address, unsigned size)
 {
 	for (uint64_t offset = address - prover->address;
-	     offset < prover->code.size && size-- > 0 && !(prover->marks.items[offset] & MARK_LENGTH); offset++)
+	     offset < prover->code.size && size-- > 0 &&
+	     !(prover->marks.items[offset] & MARK_LENGTH);
+	     offset++)
 		prover->marks.items[offset] |= 1;
 }
 
@@ -588,9 +610,12 @@ static void note_switch(struct prover *prover, const struct path *path)
 	struct walked *walked = &prover->walked;
 
 	if (!walked->row) {
-		walked->switches_differ |= walked->has_indirect_jump && !term_equal(prover->at_switch.contents.terms[stack], path->contents.terms[stack]);
+		walked->switches_differ |= walked->has_indirect_jump &&
+					   !term_equal(prover->at_switch.contents.terms[stack],
+						       path->contents.terms[stack]);
 		if (walked->has_indirect_jump)
-			contents_merge(&prover->at_switch.contents, &path->contents, prover->abi, 0);
+			contents_merge(&prover->at_switch.contents, &path->contents, prover->abi,
+				       0);
 		else
 			copy_path(&prover->at_switch, path);
 	}
@@ -613,8 +638,8 @@ static bool follow_flow(struct prover *prover, struct path *path, struct instruc
 	case FLOW_JUMP:
 		if (target_offset >= prover->code.size &&
 		    program_veneer(prover->program, address, target, &moved)) {
-			apply(prover, path, &moved, code_map_bytes(&prover->program->code, target), 0,
-			      offset);
+			apply(prover, path, &moved, code_map_bytes(&prover->program->code, target),
+			      0, offset);
 			return true;
 		}
 		go_to(prover, path, target, offset);
@@ -631,7 +656,8 @@ static bool follow_flow(struct prover *prover, struct path *path, struct instruc
 			apply(prover, path, instruction, prover->code, offset, offset);
 			return true;
 		}
-		prover->walked.has_subroutine |= target_offset != 0 && target_offset < prover->code.size;
+		prover->walked.has_subroutine |=
+			target_offset != 0 && target_offset < prover->code.size;
 		/* fall through */
 	case FLOW_INDIRECT_CALL:
 		prover->walked.needs_entry = true;
@@ -671,10 +697,13 @@ static void follow(struct prover *prover, struct path *path, uint32_t offset)
 			path->footing = FOOTING_STRAY;
 		if (!check(prover, path, offset))
 			return;
-		prover->marks.items[offset] = (prover->marks.items[offset] & (uint8_t)~MARK_LENGTH) | mark | instruction.length;
+		prover->marks.items[offset] =
+			(prover->marks.items[offset] & (uint8_t)~MARK_LENGTH) | mark |
+			instruction.length;
 		apply(prover, path, &instruction, prover->code, offset, offset);
 		path->previous = offset;
-		if (instruction.flow != FLOW_NEXT && !follow_flow(prover, path, &instruction, offset))
+		if (instruction.flow != FLOW_NEXT &&
+		    !follow_flow(prover, path, &instruction, offset))
 			return;
 		offset += instruction.length;
 		if (offset >= prover->code.size)
@@ -738,7 +767,9 @@ static void explore_from_row(struct prover *prover, uint32_t offset, bool is_cod
 	struct path path;
 
 	prover->walked.start = offset;
-	start_path(&path, is_code || (prover->marks.items[offset] & MARK_SUSPECTED) ? FOOTING_ROW : FOOTING_STRAY);
+	start_path(&path, is_code || (prover->marks.items[offset] & MARK_SUSPECTED)
+				  ? FOOTING_ROW
+				  : FOOTING_STRAY);
 	assume(prover, &path, offset);
 	explore(prover, &path, offset);
 }
@@ -794,7 +825,8 @@ static bool explore_signal_return(struct prover *prover)
 static void explore_entry(struct prover *prover)
 {
 	const struct table_entry *entry = &prover->rows.entry;
-	const struct function *function = function_list_find(&prover->program->list, entry->address);
+	const struct function *function =
+		function_list_find(&prover->program->list, entry->address);
 	const bool is_plt = function && (function->flags & FUNCTION_PLT);
 
 	if (entry->is_signal_frame && explore_signal_return(prover))
@@ -848,7 +880,9 @@ static bool authenticates(const struct prover *prover, uint64_t address)
 	struct refinement refinement = { 0 };
 
 	if (instruction.flow == FLOW_NEXT)
-		refine(prover->program->image->arch, code_map_bytes(&prover->program->code, address), 0, &instruction, &refinement);
+		refine(prover->program->image->arch,
+		       code_map_bytes(&prover->program->code, address), 0, &instruction,
+		       &refinement);
 	return refinement.signing == SIGNING_STRIPS;
 }
 
@@ -869,7 +903,8 @@ static void classify_rows(const struct prover *prover, struct conclusion *conclu
 	conclusion->is_wrong_between_calls = true;
 	if (!conclusion->describes_epilogue)
 		conclusion->habit = HABIT_ONLY_CALLS;
-	else if (conclusion->difference.column == COLUMN_RETURN && authenticates(prover, conclusion->at))
+	else if (conclusion->difference.column == COLUMN_RETURN &&
+		 authenticates(prover, conclusion->at))
 		conclusion->habit = HABIT_LATE_RESTORE;
 }
 
@@ -889,7 +924,8 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 			return false;
 		walked->row_size = 0;
 		if (list->trouble)
-			doubt(prover, list->trouble == UNWIND_TOO_LONG ? DOUBT_TOO_LARGE : DOUBT_OPCODE, 0);
+			doubt(prover,
+			      list->trouble == UNWIND_TOO_LONG ? DOUBT_TOO_LARGE : DOUBT_OPCODE, 0);
 		else if (list->rows.count == 0 || list->rows.items[0].address != entry.address)
 			doubt(prover, DOUBT_NO_ROW, 0);
 		else
@@ -904,7 +940,8 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 	return true;
 }
 
-struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size, struct proof_steps *steps)
+struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size,
+				 struct proof_steps *steps)
 {
 	struct walked *walked = &prover->walked;
 	struct path path;
@@ -922,8 +959,9 @@ struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32
 		explore(prover, &path, offset);
 	}
 	if (walked->needs_entry)
-		return (struct conclusion){
-			.address = address, .at = address, .size = size, .standing = STANDING_MISSING
-		};
+		return (struct conclusion){ .address = address,
+					    .at = address,
+					    .size = size,
+					    .standing = STANDING_MISSING };
 	return walked->conclusion;
 }

@@ -23,4 +23,5 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 		  struct conclusions *elsewhere, struct proof_steps *steps);
 
 /* Follows code without any rows. It is missing if it moves the stack or calls. */
-struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size, struct proof_steps *steps);
+struct conclusion prover_examine(struct prover *prover, uint64_t address, uint32_t size,
+				 struct proof_steps *steps);

@@ -7,6 +7,7 @@
 #include "base/sorted.h"
 #include "base/workers.h"
 #include "discover/startup_code.h"
+#include "verify/analysis.h"
 
 enum {
 	ENTRIES_PER_BATCH = 64,
@@ -25,7 +26,8 @@ struct job {
 	atomic_size_t next_entry;
 };
 
-/* An unwinder finds only one of two entries that overlap, and to skip them keeps the time linear. */
+/* An unwinder finds only one of two entries that overlap, and to skip them keeps the time linear.
+ */
 static void doubt_overlaps(const struct table *table, struct conclusion *conclusions)
 {
 	uint64_t end = 0;
@@ -51,10 +53,12 @@ static void prove_batches(void *context, unsigned number)
 	AUTO(prover_free) struct prover *prover = prover_new(job->table);
 	struct worker *worker = &job->workers[number];
 
-	for (size_t first; (first = atomic_fetch_add(&job->next_entry, ENTRIES_PER_BATCH)) < count;) {
+	for (size_t first;
+	     (first = atomic_fetch_add(&job->next_entry, ENTRIES_PER_BATCH)) < count;) {
 		for (size_t i = first; i < count && i < first + ENTRIES_PER_BATCH; i++) {
 			if (!job->conclusions[i].doubt &&
-			    !prover_prove(prover, i, &job->conclusions[i], &worker->elsewhere, NULL) &&
+			    !prover_prove(prover, i, &job->conclusions[i], &worker->elsewhere,
+					  NULL) &&
 			    i < worker->first_damaged)
 				worker->first_damaged = i;
 		}
@@ -91,13 +95,22 @@ static void examine_uncovered(const struct table *table, struct conclusions *con
 {
 	const struct function_list *list = &table->program->list;
 	AUTO(prover_free) struct prover *prover = prover_new(table);
+	AUTO(walk_clear) struct walk walk = { 0 };
 
 	for (size_t i = 0; i < list->functions.count; i++) {
 		const struct function *function = &list->functions.items[i];
 
-		if (!function->fde && !(function->flags & FUNCTION_GO) && function->size != 0 &&
-		    !startup_code_is(list, i))
-			ARRAY_PUSH(conclusions, prover_examine(prover, function->address, function->size, NULL));
+		if (function->fde || (function->flags & FUNCTION_GO) || function->size == 0 ||
+		    startup_code_is(list, i))
+			continue;
+
+		const struct conclusion conclusion =
+			prover_examine(prover, function->address, function->size, NULL);
+		/* No flag reaches a compiler's own helpers, such as __clang_call_terminate. */
+		if (conclusion.standing != STANDING_MISSING ||
+		    analyse_function(&walk, table->program, function, (struct side_entries){ 0 })
+				    .reason != REASON_COMPILER_HELPER)
+			ARRAY_PUSH(conclusions, conclusion);
 	}
 	SORT_BY_ADDRESS(conclusions);
 }
@@ -111,12 +124,15 @@ bool prove_table(const struct table *table, unsigned threads, struct conclusions
 	AUTO_FREE struct worker *workers = memory_new(worker_count, sizeof(*workers));
 	size_t damaged = SIZE_MAX;
 
-	*conclusions = (struct conclusions){ memory_new(count, sizeof(struct conclusion)), count, count };
+	*conclusions =
+		(struct conclusions){ memory_new(count, sizeof(struct conclusion)), count, count };
 	for (unsigned i = 0; i < worker_count; i++)
 		workers[i].first_damaged = SIZE_MAX;
 	doubt_overlaps(table, conclusions->items);
 	workers_run(worker_count, prove_batches,
-		    &(struct job){ .table = table, .conclusions = conclusions->items, .workers = workers });
+		    &(struct job){ .table = table,
+				   .conclusions = conclusions->items,
+				   .workers = workers });
 	for (unsigned i = 0; i < worker_count; i++) {
 		take_accusations(table, &workers[i].elsewhere, conclusions->items);
 		free(workers[i].elsewhere.items);
@@ -142,7 +158,8 @@ static bool says_more(const struct proof_step *new, const struct proof_step *old
 {
 	if (old->standing == STANDING_WRONG || new->standing == STANDING_WRONG)
 		return old->standing != STANDING_WRONG;
-	return old->footing >= FOOTING_ROW || (old->standing == STANDING_PROVED && new->footing < FOOTING_ROW);
+	return old->footing >= FOOTING_ROW ||
+	       (old->standing == STANDING_PROVED && new->footing < FOOTING_ROW);
 }
 
 void proof_trace(const struct table *table, uint64_t address, struct proof_steps *steps)
@@ -158,7 +175,9 @@ void proof_trace(const struct table *table, uint64_t address, struct proof_steps
 	SORT_BY_ADDRESS(steps);
 	for (size_t i = 0; i < steps->count; i++) {
 		/* In such an entry it says little that a row agrees with the one before. */
-		if (conclusion.standing != STANDING_PROVED && steps->items[i].footing >= FOOTING_ROW && steps->items[i].standing == STANDING_PROVED)
+		if (conclusion.standing != STANDING_PROVED &&
+		    steps->items[i].footing >= FOOTING_ROW &&
+		    steps->items[i].standing == STANDING_PROVED)
 			steps->items[i].standing = STANDING_UNDECIDED;
 		if (kept == 0 || steps->items[kept - 1].address != steps->items[i].address)
 			steps->items[kept++] = steps->items[i];

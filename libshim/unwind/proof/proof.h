@@ -4,9 +4,10 @@
 #include "unwind/proof/paths.h"
 
 /*
- * Fills `conclusions`, by address, with one for each entry. For .eh_frame there is also one for each
- * function that has no entry, but for Go's, which have a table of their own, and for the toolchain's
- * startup code. `threads` is as for workers_choose(). Fails only if the table is damaged.
+ * Fills `conclusions`, by address, with one for each entry. For .eh_frame there is also one for
+ * each function that has no entry, but for Go's, which have a table of their own, and for the
+ * toolchain's startup code and helpers. `threads` is as for workers_choose(). Fails only if the
+ * table is damaged.
  */
 bool prove_table(const struct table *table, unsigned threads, struct conclusions *conclusions,
 		 struct error *error);

@@ -21,12 +21,14 @@ const char *doubt_text(enum doubt doubt)
 {
 	static const char *const texts[] = {
 		[DOUBT_NONE] = "",
-		[DOUBT_EXPRESSION] = "the row has an expression or a register that is not understood",
+		[DOUBT_EXPRESSION] =
+			"the row has an expression or a register that is not understood",
 		[DOUBT_OPCODE] = "the entry has an operation that is not known",
 		[DOUBT_UNFOLLOWED] = "the row depends on a value that cannot be followed",
 		[DOUBT_OTHER_STACK] = "the function switches to another stack",
 		[DOUBT_UNDECODABLE] = "an instruction cannot be decoded",
-		[DOUBT_UNPROVEN_PATH] = "the row does not fit, but nothing shows that this path runs",
+		[DOUBT_UNPROVEN_PATH] =
+			"the row does not fit, but nothing shows that this path runs",
 		[DOUBT_NO_ROW] = "the entry has no row for its first instruction",
 		[DOUBT_NO_CODE] = "the entry does not lie within the code",
 		[DOUBT_OVERLAP] = "the entry overlaps another",
@@ -158,7 +160,8 @@ char *instruction_text(const struct program *program, uint64_t address)
 char *conclusion_text(const struct program *program, const struct conclusion *conclusion)
 {
 	if (conclusion->standing == STANDING_MISSING)
-		return text_copy("it moves the stack or calls, and has no unwind entry; describe it between `.cfi_startproc` and `.cfi_endproc`");
+		return text_copy("it moves the stack or calls, and has no unwind entry; describe "
+				 "it between `.cfi_startproc` and `.cfi_endproc`");
 	if (conclusion->standing != STANDING_WRONG)
 		return text_copy(doubt_text(conclusion->doubt));
 
@@ -171,6 +174,6 @@ char *conclusion_text(const struct program *program, const struct conclusion *co
 								    : "after";
 
 	return text_format("%s%s instruction %s %s",
-			   conclusion->footing == FOOTING_ROW ? "by the rows before it, " : "", when,
-			   instruction, difference);
+			   conclusion->footing == FOOTING_ROW ? "by the rows before it, " : "",
+			   when, instruction, difference);
 }

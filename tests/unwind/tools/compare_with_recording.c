@@ -170,7 +170,8 @@ static enum reading evaluate(const struct moment *moment, const Dwarf_Op *operat
 		else if (op->atom == DW_OP_bregx || op->atom == DW_OP_regx)
 			stack[++top] = register_value(moment, op->number) + op->number2;
 		else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
-			stack[++top] = register_value(moment, op->atom - (uint64_t)DW_OP_breg0) + op->number;
+			stack[++top] = register_value(moment, op->atom - (uint64_t)DW_OP_breg0) +
+				       op->number;
 		else if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
 			stack[++top] = op->atom - (uint64_t)DW_OP_lit0;
 		else if (op->atom == DW_OP_plus_uconst)
@@ -196,7 +197,8 @@ static bool register_holds(const struct moment *moment, Dwarf_Frame *frame, int 
 
 	dwarf_frame_register(frame, number, room, &operations, &count);
 
-	enum reading reading = count ? evaluate(moment, operations, count, &value, &is_value) : READ;
+	enum reading reading =
+		count ? evaluate(moment, operations, count, &value, &is_value) : READ;
 	if (count && reading == READ && !is_value)
 		reading = load(moment, &value);
 	return reading == NOT_RECORDED || (reading == READ && ((value ^ wanted) & mask) == 0);
@@ -222,7 +224,8 @@ static bool row_holds(struct moment *moment, Dwarf_Frame *frame, const struct ab
 		const unsigned reg = decoder_register_of_dwarf(abi->decoder, number);
 
 		if (abi->preserved & register_bit(reg))
-			holds &= register_holds(moment, frame, number, truth->registers[reg], UINT64_MAX);
+			holds &= register_holds(moment, frame, number, truth->registers[reg],
+						UINT64_MAX);
 	}
 	return holds;
 }
@@ -236,7 +239,8 @@ static const struct proof_step *step_at(struct module *module, uint64_t address)
 		proof_trace(&(struct table){ .program = &module->program }, address, steps);
 
 	const size_t index = COUNT_BELOW(steps, address);
-	return index < steps->count && steps->items[index].address == address ? &steps->items[index] : NULL;
+	return index < steps->count && steps->items[index].address == address ? &steps->items[index]
+									      : NULL;
 }
 
 static void observe(struct module *module, struct moment *moment)
@@ -251,7 +255,9 @@ static void observe(struct module *module, struct moment *moment)
 		const struct proof_step *step = step_at(module, address - module->bias);
 
 		ARRAY_INSERT(&sightings, index,
-			     (struct sighting){ address, module, step ? step->standing : STANDING_UNDECIDED, false });
+			     (struct sighting){ address, module,
+						step ? step->standing : STANDING_UNDECIDED,
+						false });
 	}
 	sightings.items[index].has_failed |= !row_holds(moment, frame, abi_for(module->image.arch),
 							&activations.items[activations.count - 1]);
@@ -271,8 +277,10 @@ static void take_sample(void)
 	const bool pushes = decoder->link_register == REGISTER_NONE;
 	if (sample->depth >= activations.count) {
 		struct activation activation = {
-			.cfa = sample->registers[decoder->stack_register] + (pushes ? WORD_SIZE : 0),
-			.return_address = pushes ? load_u64(stack) : sample->registers[decoder->link_register],
+			.cfa = sample->registers[decoder->stack_register] +
+			       (pushes ? WORD_SIZE : 0),
+			.return_address = pushes ? load_u64(stack)
+						 : sample->registers[decoder->link_register],
 		};
 
 		memcpy(activation.registers, sample->registers, sizeof(activation.registers));
@@ -293,10 +301,12 @@ int main(void)
 		const struct sighting *each = &sightings.items[i];
 
 		counts[each->standing]++;
-		if (each->standing == STANDING_UNDECIDED || each->has_failed == (each->standing == STANDING_WRONG))
+		if (each->standing == STANDING_UNDECIDED ||
+		    each->has_failed == (each->standing == STANDING_WRONG))
 			continue;
 		disagreements++;
-		printf("%s at %#" PRIx64 ": %s\n", each->module->path, each->address - each->module->bias,
+		printf("%s at %#" PRIx64 ": %s\n", each->module->path,
+		       each->address - each->module->bias,
 		       each->has_failed ? "proved, but it failed" : "wrong, but it held");
 	}
 	printf("%zu proved, %zu wrong, %zu undecided, %zu disagreements\n", counts[STANDING_PROVED],

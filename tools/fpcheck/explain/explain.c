@@ -92,16 +92,19 @@ static void begin_match(struct query *query, const char *member)
 	}
 }
 
-static void explain_frames(struct query *query, const char *member, const struct verifier *verifier, const bool *chosen)
+static void explain_frames(struct query *query, const char *member, const struct verifier *verifier,
+			   const bool *chosen)
 {
 	const struct functions *functions = &verifier->program.list.functions;
-	AUTO(source_lines_close) struct source_lines *lines = source_lines_open(verifier->program.image);
+	AUTO(source_lines_close)
+	struct source_lines *lines = source_lines_open(verifier->program.image);
 
 	for (size_t i = 0; i < functions->count; i++) {
 		if (!chosen[i])
 			continue;
 
-		const struct explanation explanation = explain_function(verifier, &functions->items[i]);
+		const struct explanation explanation =
+			explain_function(verifier, &functions->items[i]);
 		begin_match(query, member);
 		explanation_write(stdout, &verifier->program, &explanation, lines);
 		query->violation |= explanation.finding.verdict == VERDICT_VIOLATION;
@@ -109,11 +112,13 @@ static void explain_frames(struct query *query, const char *member, const struct
 	}
 }
 
-static bool covers_chosen(const struct function_list *list, const bool *chosen, const struct conclusion *conclusion)
+static bool covers_chosen(const struct function_list *list, const bool *chosen,
+			  const struct conclusion *conclusion)
 {
 	const size_t count = COUNT_BELOW(&list->functions, conclusion->address + conclusion->size);
 
-	for (size_t i = count; i > 0 && function_end(&list->functions.items[i - 1]) > conclusion->address; i--) {
+	for (size_t i = count;
+	     i > 0 && function_end(&list->functions.items[i - 1]) > conclusion->address; i--) {
 		if (chosen[i - 1])
 			return true;
 	}
@@ -121,7 +126,8 @@ static bool covers_chosen(const struct function_list *list, const bool *chosen, 
 }
 
 /* The whole table is proved, because a cold part is judged where its function jumps to it. */
-static bool explain_unwind(struct query *query, const char *member, const struct program *program, const bool *chosen, struct error *error)
+static bool explain_unwind(struct query *query, const char *member, const struct program *program,
+			   const bool *chosen, struct error *error)
 {
 	const struct table table = { .program = program };
 	AUTO(conclusions_clear) struct conclusions conclusions = { 0 };
@@ -139,7 +145,8 @@ static bool explain_unwind(struct query *query, const char *member, const struct
 		proof_trace(&table, conclusion->address, &steps);
 		begin_match(query, member);
 		unwind_explanation_write(stdout, program, conclusion, &steps, lines);
-		query->violation |= conclusion->standing == STANDING_WRONG || conclusion->standing == STANDING_MISSING;
+		query->violation |= conclusion->standing == STANDING_WRONG ||
+				    conclusion->standing == STANDING_MISSING;
 	}
 	free(steps.items);
 	return true;
@@ -161,7 +168,8 @@ static bool explain_elf(void *context, const char *member, struct bytes bytes, s
 	if (check_obstacle(&image))
 		return FAIL(error, "%s", check_obstacle(&image));
 	debug_file_attach(&debug, &image, path);
-	if (query->is_about_unwind ? !program_load(&verifier.program, &image, error) : !verifier_run(&verifier, &image, 0, error))
+	if (query->is_about_unwind ? !program_load(&verifier.program, &image, error)
+				   : !verifier_run(&verifier, &image, 0, error))
 		return false;
 
 	const struct function_list *list = &verifier.program.list;
@@ -170,7 +178,8 @@ static bool explain_elf(void *context, const char *member, struct bytes bytes, s
 	if (!select_functions(&selection, &image, query->symbol, error))
 		return false;
 	if (query->is_about_unwind)
-		return !selection.any || explain_unwind(query, member, &verifier.program, chosen, error);
+		return !selection.any ||
+		       explain_unwind(query, member, &verifier.program, chosen, error);
 	explain_frames(query, member, &verifier, chosen);
 	return true;
 }

@@ -105,9 +105,11 @@ static struct tally *count_failures(json_t *found, const json_t *stored,
 	for (size_t i = 0; i < file->problems.count; i++) {
 		const struct problem *problem = &file->problems.items[i];
 		/* Released baselines have an uncovered function under any name that it had. */
-		const bool is_nameless = problem->site.is_named_by_debug_file && problem->kind != PROBLEM_SFRAME_UNCOVERED;
+		const bool is_nameless = problem->site.is_named_by_debug_file &&
+					 problem->kind != PROBLEM_SFRAME_UNCOVERED;
 
-		tallies[count + i] = count_failure(found, stored, problem_name(problem->kind), is_nameless ? NULL : problem->site.function);
+		tallies[count + i] = count_failure(found, stored, problem_name(problem->kind),
+						   is_nameless ? NULL : problem->site.function);
 	}
 	return tallies;
 }
@@ -223,8 +225,9 @@ static bool was_checked(const struct baseline *baseline, const char *check)
 		return baseline->checks_symbols;
 	if (text_starts_with(check, "unwind"))
 		return baseline->checks_unwind;
-	return text_starts_with(check, "sframe") ? baseline->checks_sframe
-						 : text_equal(check, FRAMES_CHECK) && !baseline->checks_unwind;
+	return text_starts_with(check, "sframe")
+		       ? baseline->checks_sframe
+		       : text_equal(check, FRAMES_CHECK) && !baseline->checks_unwind;
 }
 
 static void find_stale_in(struct baseline *baseline, const char *name, json_t *checks)

@@ -257,11 +257,13 @@ static void mark_debug_names(struct checked_file *file)
 	}
 }
 
-static bool check_code(const struct checker *checker, struct checked_file *file, struct error *error)
+static bool check_code(const struct checker *checker, struct checked_file *file,
+		       struct error *error)
 {
 	file->unwind.is_wanted = checker->proves_unwind;
 	return checker->proves_unwind
-		       ? require_unwind(file->image, checker->options, &file->unwind, &file->problems, error)
+		       ? require_unwind(file->image, checker->options, &file->unwind,
+					&file->problems, error)
 		       : verify_image(file->image, checker->options, &file->verification, error);
 }
 
@@ -292,8 +294,7 @@ static void examine(void *context)
 		debug_file_attach_embedded(&each->debug, &each->image);
 	}
 	file->cause = check_obstacle(file->image);
-	if (!file->cause &&
-	    check_code(source->checker, file, &each->error) &&
+	if (!file->cause && check_code(source->checker, file, &each->error) &&
 	    check_requirements(source->checker, file, &each->error))
 		judge(source, file, &each->error);
 	mark_debug_names(file);

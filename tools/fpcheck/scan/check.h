@@ -17,7 +17,7 @@ struct checker {
 	void *context;
 	struct map accepted_code; /* from the identity of a link's output to the log that has it */
 	bool identifies;          /* files get a `sha256` and a `build_id` */
-	bool proves_unwind; /* in place of the frames */
+	bool proves_unwind;       /* in place of the frames */
 	bool requires_symbols;
 	bool requires_sframe;
 	bool follows_libraries;

@@ -30,7 +30,8 @@ void debug_names_keep(struct debug_names *names, const struct checked_file *file
 {
 	if (image_is_debug_file(file->image))
 		keep_symbols(names, file->image);
-	else if (file->verification.findings.count + file->problems.count != 0 && !packer_recognise(file->image).cause &&
+	else if (file->verification.findings.count + file->problems.count != 0 &&
+		 !packer_recognise(file->image).cause &&
 		 !image_section_of_type(file->image, SHT_SYMTAB))
 		names->wanted = debug_key_wanted(file->image);
 }
@@ -55,7 +56,8 @@ void debug_names_give(const struct debug_names *debug, struct checked_file *file
 		struct problem *problem = &file->problems.items[i];
 		const struct alias_range range = aliases_at(&debug->aliases, problem->site.address);
 
-		if (problem_has_site(problem->kind) && !problem->site.is_example && !problem->site.function && range.count) {
+		if (problem_has_site(problem->kind) && !problem->site.is_example &&
+		    !problem->site.function && range.count) {
 			problem->site.function = text_copy(debug->aliases.names[range.first]);
 			problem->site.is_named_by_debug_file = true;
 		}

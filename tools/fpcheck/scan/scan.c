@@ -148,7 +148,8 @@ static enum exit_status scan_paths(struct scan *scan, char *const *paths, size_t
 	check_paths(scan, paths, count);
 
 	const enum exit_status status = output_end(output);
-	if (status == EXIT_VIOLATIONS && !output->fills_baseline && scan->build_logs.count == 0 && !scan->checker.proves_unwind)
+	if (status == EXIT_VIOLATIONS && !output->fills_baseline && scan->build_logs.count == 0 &&
+	    !scan->checker.proves_unwind)
 		explain_unusable_exemptions(&scan->checker.config->exemptions);
 	return output->fills_baseline || scan->prunes_baseline
 		       ? save_baseline(scan, baseline, status)
@@ -319,7 +320,8 @@ const struct subcommand unwind_command = {
 	.summary = "Prove that unwind tables agree with the code.",
 	.usage = TEXTS("unwind [OPTION]... PATH...", "unwind [OPTION]... --pid=PID"),
 	.description =
-		"Compares the row of .eh_frame at each instruction with what the code has done to the "
+		"Compares the row of .eh_frame at each instruction with what the code has done to "
+		"the "
 		"stack and to the registers. Each function is proved, wrong, missing or undecided, "
 		"whether or not it has a frame. A PATH is anything that scan takes.",
 	.examples = TEXTS("fpcheck unwind libcodec.so", "fpcheck unwind --deps ./server"),

@@ -63,10 +63,12 @@ static void write_row(struct output *output, const struct ranked_row *ranked, bo
 
 	terminal_write(stdout, colours[ranked->status], status_name(ranked->status), STATUS_WIDTH);
 	if (is_of_unwind)
-		printf(" %8zu %8zu %10zu %10zu  ", ranked->standings[STANDING_WRONG], ranked->standings[STANDING_MISSING], ranked->standings[STANDING_UNDECIDED], unwind_summary_total(ranked->standings));
+		printf(" %8zu %8zu %10zu %10zu  ", ranked->standings[STANDING_WRONG],
+		       ranked->standings[STANDING_MISSING], ranked->standings[STANDING_UNDECIDED],
+		       unwind_summary_total(ranked->standings));
 	else
-	printf(" %10zu %8zu %10zu  ", ranked->counts[VERDICT_VIOLATION],
-	       ranked->counts[VERDICT_UNKNOWN], function_count(ranked->counts));
+		printf(" %10zu %8zu %10zu  ", ranked->counts[VERDICT_VIOLATION],
+		       ranked->counts[VERDICT_UNKNOWN], function_count(ranked->counts));
 	escape_text(stdout, row->path);
 	if (ranked->status == STATUS_UNVERIFIED && row->content->records.count) {
 		fputs(": ", stdout);
@@ -156,7 +158,9 @@ static void write_standings(const struct ranked_row *ranking, size_t count)
 		for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
 			counts[standing] += ranking[i].standings[standing];
 	}
-	printf("\n%zu function%s: %zu wrong, %zu missing, %zu undecided\n", unwind_summary_total(counts), plural(unwind_summary_total(counts)), counts[STANDING_WRONG], counts[STANDING_MISSING], counts[STANDING_UNDECIDED]);
+	printf("\n%zu function%s: %zu wrong, %zu missing, %zu undecided\n",
+	       unwind_summary_total(counts), plural(unwind_summary_total(counts)),
+	       counts[STANDING_WRONG], counts[STANDING_MISSING], counts[STANDING_UNDECIDED]);
 }
 
 static void write_total(const struct ranked_row *ranking, size_t count, bool is_of_unwind)
@@ -178,9 +182,9 @@ static void write_total(const struct ranked_row *ranking, size_t count, bool is_
 	if (is_of_unwind)
 		write_standings(ranking, count);
 	else
-	printf("\n%zu function%s: %zu violation%s, %zu unknown\n", function_count(counts),
-	       plural(function_count(counts)), counts[VERDICT_VIOLATION],
-	       plural(counts[VERDICT_VIOLATION]), counts[VERDICT_UNKNOWN]);
+		printf("\n%zu function%s: %zu violation%s, %zu unknown\n", function_count(counts),
+		       plural(function_count(counts)), counts[VERDICT_VIOLATION],
+		       plural(counts[VERDICT_VIOLATION]), counts[VERDICT_UNKNOWN]);
 }
 
 static void write_for_programs(struct output *output, const struct row *row,
@@ -203,7 +207,8 @@ void table_write(struct output *output, const struct audit *audit)
 	}
 	if (count == 0)
 		return;
-	puts(is_of_unwind ? "status        wrong  missing  undecided  functions  file" : "status     violations  unknown  functions  file");
+	puts(is_of_unwind ? "status        wrong  missing  undecided  functions  file"
+			  : "status     violations  unknown  functions  file");
 	for (size_t i = 0; i < count; i++)
 		write_row(output, &ranking[i], is_of_unwind);
 	write_blind_spots(ranking, count);
