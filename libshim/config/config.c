@@ -69,12 +69,12 @@ enum severity config_severity(const struct config *config, enum origin_class cla
 {
 	return config_severity_is_auto(config, class)
 		       ? SEVERITY_IGNORE
-		       : (enum severity)chosen(config, (enum setting)(SETTING_SEVERITY + class));
+		       : (enum severity)chosen(config, SETTING_OF_CLASS(class));
 }
 
 bool config_severity_is_auto(const struct config *config, enum origin_class class)
 {
-	return text_equal(config_text(config, (enum setting)(SETTING_SEVERITY + class)), "auto");
+	return text_equal(config_text(config, SETTING_OF_CLASS(class)), "auto");
 }
 
 enum severity config_unseen_severity(const struct config *config)

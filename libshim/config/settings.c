@@ -10,7 +10,7 @@ static const char *const or_auto[] = { "ignore", "warning", "error", "auto", NUL
 static const char *const no_or_yes[] = { "no", "yes", NULL };
 
 #define SEVERITY(class, key, fallback, choices)                                                    \
-	[SETTING_SEVERITY + (class)] = { "severity", key, NULL, fallback, choices, RULE_LOCKABLE }
+	[SETTING_OF_CLASS(class)] = { "severity", key, NULL, fallback, choices, RULE_LOCKABLE }
 
 const struct setting_spec setting_specs[SETTING_COUNT] = {
 	[SETTING_MODE] = { "fpcc", "mode", "FPCC_MODE", "enforce", modes, RULE_LOCKABLE },
@@ -78,5 +78,5 @@ bool setting_parse_choice(enum setting setting, const char *value, unsigned *cho
 
 const char *class_name(enum origin_class class)
 {
-	return setting_specs[SETTING_SEVERITY + class].key;
+	return setting_specs[SETTING_OF_CLASS(class)].key;
 }

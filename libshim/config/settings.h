@@ -47,9 +47,11 @@ enum setting {
 	SETTING_SEVERITY, /* plus a class */
 	/* The severity of a whole file that no link accepted, which only fpenv's last look finds.
 	 */
-	SETTING_UNSEEN = SETTING_SEVERITY + CLASS_COUNT,
+	SETTING_UNSEEN = SETTING_SEVERITY + (int)CLASS_COUNT,
 	SETTING_COUNT,
 };
+
+#define SETTING_OF_CLASS(class) ((enum setting)(SETTING_SEVERITY + (int)(class)))
 
 enum setting_rule {
 	RULE_LOCKABLE = 1,       /* `locked` keeps the system's value */
