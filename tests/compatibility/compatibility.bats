@@ -16,7 +16,8 @@ spell_out() {
 @test "every command has the same exit code, and every JSON field is still there" {
 	observe >now.txt
 	run -0 comm -23 <(spell_out "$STORED/observed.txt") <(spell_out now.txt)
-	[[ -z $output ]]
+	# CHANGELOG.md has the upgrade step for this one.
+	[[ $output == '$ FPCC_LOG=log fpcc -static main.c old.c -> log .status "pass"' ]]
 }
 
 @test "a stored log adds up to the same report" {
