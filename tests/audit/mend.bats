@@ -3,7 +3,7 @@
 # shellcheck source=tests/audit/sampling.bash
 source "$BATS_TEST_DIRNAME/sampling.bash"
 
-SKIPPING=(leaf,{direct,by_tail_call,by_pointer,ambiguous},main)
+SKIPPING=('leaf,'{direct,by_tail_call,by_pointer,ambiguous}',main')
 MENDED='main;direct;left;leaf
 main;by_tail_call;left;leaf
 main;by_pointer;right;leaf

@@ -196,11 +196,12 @@ static void compare_names(struct replay *replay, const struct sample *sample, co
 {
 	const struct mending *mending = &replay->mender.mending;
 	const struct chain chain = sample->chain;
-	const struct point *caller =
-		mending->frames.count > 1 ? mending->frames.items[1].point : NULL;
+	const struct mended_frame *frames = mending->frames.items;
+	const bool has_caller = mending->frames.count > 1;
 	const bool is_right =
-		depth == 0 || (caller && is_same_function(caller->site, site_of(replay, truth[0])));
-	const bool is_marked = caller && caller == replay->mender.unnamed;
+		depth == 0 ||
+		(has_caller && is_same_function(frames[1].point->site, site_of(replay, truth[0])));
+	const bool is_marked = has_caller && frames[1].point == replay->mender.unnamed;
 	const bool fits = fits_truth(replay, truth, depth);
 	size_t *counts = replay->counts;
 	size_t same = 1;

@@ -152,7 +152,7 @@ bool tasks_map(struct tasks *tasks, const struct mapping *mapping)
 	if (copy.module)
 		ARRAY_PUSH(&task->regions, copy);
 	if (module->kind == MODULE_FILE) {
-		task->files = bytes_hash(HASH_KEY(module->number), task->files);
+		task->files = bytes_hash(bytes_of_text(module->path), task->files + module->number);
 		task->program = task->program ? task->program : module;
 	}
 	task->is_known = true;

@@ -146,7 +146,7 @@ static uint64_t only_caller(const struct call_graph *graph, uint64_t function)
 static bool is_nameless_starter(struct modules *modules, const struct point *point)
 {
 	struct module *module = point->site->module;
-	const struct call_graph *graph = never_returns(point->site, false) && is_static(module)
+	const struct call_graph *graph = is_static(module) && never_returns(point->site, false)
 						 ? modules_call_graph(modules, module)
 						 : NULL;
 

@@ -93,6 +93,11 @@ static double width_of(const struct picture *picture, size_t samples)
 	return picture->scale * (double)samples;
 }
 
+static double left_of(const struct picture *picture, size_t start)
+{
+	return (double)MARGIN + width_of(picture, start);
+}
+
 static size_t top_of(const struct picture *picture, const struct flame_box *box)
 {
 	return picture->height - MARGIN - (box->depth + 1) * ROW_HEIGHT;
@@ -108,8 +113,7 @@ static void write_part(const struct picture *picture, const struct flame_box *bo
 	if (samples)
 		fprintf(picture->out,
 			"<rect class=\"%s\" x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\"/>",
-			class, MARGIN + width_of(picture, box->start + skipped),
-			top_of(picture, box),
+			class, left_of(picture, box->start + skipped), top_of(picture, box),
 			width > 4 * NARROWEST_BOX ? width - NARROWEST_BOX : width, ROW_HEIGHT - 1);
 }
 
@@ -118,12 +122,12 @@ static void write_label(const struct picture *picture, const struct flame_box *b
 {
 	const double room = (width_of(picture, box->samples) - 2 * PADDING) / CHARACTER_WIDTH;
 
-	if (room < SHORTEST_LABEL)
+	if (room < (double)SHORTEST_LABEL)
 		return;
 
 	const bool fits = label[length_of_first(label, (size_t)room)] == '\0';
 	fprintf(picture->out, "<text x=\"%.1f\" y=\"%zu\">",
-		MARGIN + PADDING + width_of(picture, box->start), top_of(picture, box) + BASELINE);
+		left_of(picture, box->start) + (double)PADDING, top_of(picture, box) + BASELINE);
 	write_xml(picture->out, label, length_of_first(label, (size_t)room - !fits));
 	fputs(fits ? "</text>" : ELLIPSIS "</text>", picture->out);
 }
@@ -173,7 +177,7 @@ static void write_header(const struct picture *picture)
 		fprintf(picture->out,
 			"<rect class=\"%s\" x=\"%.0f\" y=\"%d\" width=\"%d\" height=\"%d\"/>"
 			"<text x=\"%.0f\" y=\"%d\">%s</text>\n",
-			keys[i].class, x, KEY_TOP, KEY_SIZE, KEY_SIZE, x + ROW_HEIGHT,
+			keys[i].class, x, KEY_TOP, KEY_SIZE, KEY_SIZE, x + (double)ROW_HEIGHT,
 			KEY_TOP + BASELINE - 1, keys[i].text);
 		x += 2 * ROW_HEIGHT + CHARACTER_WIDTH * (double)strlen(keys[i].text);
 	}

@@ -11,8 +11,9 @@
 enum {
 	MOST_FILES = 10,
 	MOST_FUNCTIONS_PER_GROUP = 5,
-	LEAST_PERCENT_FOR_ADVICE = 1,
 };
+
+#define LEAST_PERCENT_FOR_ADVICE 1.0
 
 static const char *const cause_texts[SKIP_CAUSE_COUNT] = {
 	[SKIP_LEAF] = "in a leaf function that has no frame",
