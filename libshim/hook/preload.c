@@ -16,6 +16,9 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
 
+/* So that the compiler lets us test for it. */
+#pragma weak getauxval
+
 /* Before glibc 2.34, a program has dlsym() only if it links libdl. Those releases have these. */
 #pragma weak dlsym
 #pragma weak dlvsym

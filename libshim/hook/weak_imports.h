@@ -4,7 +4,4 @@
  */
 #pragma once
 
-#pragma weak __environ
-#pragma weak __errno_location
-#pragma weak getauxval
-#pragma weak syscall
+__asm__(".weak __environ, __errno_location, getauxval, syscall");
