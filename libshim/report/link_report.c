@@ -269,7 +269,7 @@ static void write_wrong_code(struct page *page, const struct ruling_list *ruling
 	const struct link_report *report = page->report;
 	AUTO(strlist_clear) struct strlist suggestion = { 0 };
 	AUTO_FREE char *way_out =
-		text_format("mend the assembly, or exempt its source in %s and compile it again:",
+		text_format("correct the assembly, or exempt its source in %s and compile it again:",
 			    advice_exemption_file(report->config));
 
 	begin_heading(page, SEVERITY_ERROR);
@@ -308,7 +308,7 @@ static void write_problems(const struct page *page, enum severity severity, bool
 /* The rulings that are reported, by the part of the report that they belong in. */
 struct parts {
 	struct ruling_list wrong_code, errors, warnings;
-	struct ruling_list flagless; /* warnings that no build can mend */
+	struct ruling_list flagless; /* warnings that no build can cure */
 	enum severity problems;
 };
 

@@ -24,7 +24,7 @@ write_sum() {
 	C
 }
 
-@test "it is refused in every way of building, and the printed exemption mends it" {
+@test "it is refused in every way of building, and the printed exemption cures it" {
 	for flags in "" -s -g -flto "-flto -s" -fuse-ld=lld -c "-c -flto"; do
 		rm -f .fpcc.ini
 		# shellcheck disable=SC2086
