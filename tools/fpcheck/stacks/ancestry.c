@@ -10,6 +10,7 @@ enum {
 	/* In frameless code nearly every function is an ancestor, and none could be named anyway.
 	 */
 	MOST_VISITS = 500,
+	MOST_FRAMELESS_CALLS = 2000,
 };
 
 /* It goes backwards from the descendant, and visits a node again whenever its route has grown. */
@@ -19,7 +20,14 @@ struct search {
 	struct ancestry *ancestry;
 	struct hash_table routes;
 	ARRAY_OF(const struct route *) waiting;
+	size_t frameless_calls;
 };
+
+static bool is_given_up(const struct search *search)
+{
+	return search->waiting.count > MOST_VISITS ||
+	       search->frameless_calls > MOST_FRAMELESS_CALLS;
+}
 
 static bool is_same(struct node_in a, struct node_in b)
 {
@@ -92,6 +100,7 @@ static void follow_call(struct search *search, const struct edge *edge, struct r
 		layout.caller_frame.kind == LOCATION_SUM &&
 		layout.caller_frame.reg == module->program.decoder->frame_register;
 
+	search->frameless_calls += layout.record == RECORD_ABSENT;
 	/* Frameless code that has overwritten the frame register ends the plain walk. */
 	if (layout.record != RECORD_PRESENT && (edge->may_precede_frame || keeps_frame_register))
 		reach(search, call.function,
@@ -172,7 +181,7 @@ static void visit(struct search *search, struct route route)
 	const struct linkage *linkage = node.module->linkage;
 	const struct edges edges = call_graph_edges(&graph->incoming, node.address);
 	uint64_t calls = call_graph_pointer_calls(graph, node.address);
-	for (size_t i = 0; i < edges.count; i++) {
+	for (size_t i = 0; i < edges.count && !is_given_up(search); i++) {
 		if (edges.items[i].kind == EDGE_JUMP)
 			reach(search, (struct node_in){ node.module, edges.items[i].other }, route);
 		else if (edges.items[i].kind == EDGE_CALL)
@@ -207,9 +216,9 @@ struct ancestry *ancestry_find(struct modules *modules, const struct task *task,
 	if (graph && modules_site_at(modules, descendant.module, descendant.address)->is_plt)
 		descendant = stub_around(graph, descendant);
 	reach(&search, descendant, (struct route){ .is_direct = true });
-	for (size_t next = 0; next < search.waiting.count && next < MOST_VISITS; next++)
+	for (size_t next = 0; next < search.waiting.count && !is_given_up(&search); next++)
 		visit(&search, *search.waiting.items[next]);
-	search.ancestry->is_partial = search.waiting.count > MOST_VISITS;
+	search.ancestry->is_partial = is_given_up(&search);
 	free(search.waiting.items);
 	hash_table_free(&search.routes, free);
 	return search.ancestry;
