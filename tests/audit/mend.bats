@@ -69,7 +69,7 @@ pprof() {
 }
 
 @test "the guide from a perf.data to a flame graph prints what it shows" {
-	need_sampling
+	perf record -qN -g -o /dev/null true || skip "perf may not record this user's call chains"
 	build
 	mv program app
 	HOME=$PWD python3 -B "$BATS_TEST_DIRNAME/../tools/run_page.py" "$BATS_TEST_DIRNAME/../../docs/sampling.md"

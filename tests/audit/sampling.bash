@@ -90,5 +90,5 @@ need_root() {
 
 # record OPTION... COMMAND...: into perf.data, without a copy in perf's cache.
 record() {
-	perf record -qN --no-bpf-event -e cpu-clock:u -F 999 -o perf.data "$@"
+	perf record -qN --no-bpf-event --user-callchains -e cpu-clock:u -F 999 -o perf.data "$@"
 }

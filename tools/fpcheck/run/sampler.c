@@ -80,7 +80,9 @@ static int open_event(struct sampler *sampler, int target, size_t processor)
 		.exclude_kernel = sampler->leaves_out_kernel,
 		.exclude_hv = 1,
 		.exclude_idle = sampler->reach != REACH_THREAD && sampler->uses_clock,
-		.exclude_callchain_kernel = !sampler->wants_kernel_frames,
+		/* Newer kernels refuse an ordinary user who merely asks for them. */
+		.exclude_callchain_kernel =
+			!sampler->wants_kernel_frames || sampler->leaves_out_kernel,
 		.mmap = 1,
 		.mmap2 = 1,
 		.comm = 1,
