@@ -193,13 +193,15 @@ static long call(long number, long first, long second, long third)
 
 
 def generate(seed):
-    """Returns the architecture, the kind, the compiler's command, the way to build, and the source."""
+    """Returns the architecture, the kind, the command, the way to build, and the source."""
     choose = random.Random(seed).choice
     arch = list(MACHINES)[seed % 3]
     kind = choose(KINDS)
     writer = Writer(arch)
     before, after = choose(SURROUNDINGS)
-    assembly = choose(PLACES).format(getattr(writer, kind)())
+    in_c = "r += *p;" * (2 if kind == "restores_then_clobbers" else 1)
+    assembly = choose(PLACES).format(
+        f"\n#ifdef IN_C\n{in_c}\n#else\n{getattr(writer, kind)()}\n#endif\n")
     is_x86 = arch == "x86_64"
     source = PROGRAM.format(
         outside=writer.outside, before=before, assembly=assembly, after=after,
@@ -245,6 +247,9 @@ def try_seed(seed, directory):
     if wrapped == plain:
         return "the same", False
     if not isinstance(wrapped, str):
+        # Without frames, the compiler may pass an operand in the register that is borrowed.
+        if wrapped == build_and_run(arch, [*command, "-DIN_C"], way, [], directory):
+            return "right only with fpcc", False
         return f"WRONG: {kind}", True
     if "fpcc:" not in wrapped:
         return "refused by the compiler", False
