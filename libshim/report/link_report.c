@@ -268,9 +268,9 @@ static void write_wrong_code(struct page *page, const struct ruling_list *ruling
 {
 	const struct link_report *report = page->report;
 	AUTO(strlist_clear) struct strlist suggestion = { 0 };
-	AUTO_FREE char *way_out =
-		text_format("correct the assembly, or exempt its source in %s and compile it again:",
-			    advice_exemption_file(report->config));
+	AUTO_FREE char *way_out = text_format(
+		"correct the assembly, or exempt its source in %s and compile it again:",
+		advice_exemption_file(report->config));
 
 	begin_heading(page, SEVERITY_ERROR);
 	fprintf(page->out, ": with frame pointers, the program %s be wrong\n",

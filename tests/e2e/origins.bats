@@ -134,6 +134,7 @@ setup() {
 }
 
 @test "a tool that fails but names its target is believed, and any other answer is the cause" {
+	# shellcheck disable=SC2016
 	script odd 'case $1 in -dumpmachine) echo x86_64-linux-gnu.2.28; exit 1;; esac' 'exec gcc "$@"'
 	FPCC_CC=./odd silently fpcc -O2 -c old.c
 	[[ $(verdict_of old old.o) == framed ]]

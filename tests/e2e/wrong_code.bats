@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Assembly that a frame turns into wrong code is always an error.
+# shellcheck disable=SC2016 # a dollar sign in assembly is no variable
 
 load helpers
 load links
@@ -139,7 +140,6 @@ write_sum() {
 }
 
 @test "a prologue that no compiler wrote is not taken for one" {
-	# shellcheck disable=SC2016
 	local body='push %rbp; mov %rsp, %rbp; mov %rdi, %rbp; mov -8(%rbp), %rax; pop %rbp; ret'
 	assembly by_hand "$body" >hand.s
 	echo "__attribute__((naked)) void naked(void) { __asm__(\"$body\"); }" >naked.c
@@ -150,9 +150,7 @@ write_sum() {
 }
 
 @test "gcc for x86-64 is not waited for" {
-	# shellcheck disable=SC2016
 	script gcc 'echo $$'
-	# shellcheck disable=SC2016
 	run -0 sh -c 'echo $$; exec fpcc ./gcc --target=x86_64-linux-gnu -c a.c'
 	[[ ${lines[0]} == "${lines[1]}" ]]
 }

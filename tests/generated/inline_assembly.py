@@ -74,8 +74,8 @@ class Writer:
     def statement(self, lines, clobbers, more_inputs=""):
         names = ", ".join(f'"{name}"' for name in ["memory", *clobbers])
         text = "\\n".join(lines)
-        return f'{{ long t; __asm__ volatile("{text}" : "=&r"(t) : "r"(p){more_inputs} : {names});' \
-            " r += t; }"
+        return f'{{ long t; __asm__ volatile("{text}" : "=&r"(t) : "r"(p){more_inputs}' \
+            f" : {names}); r += t; }}"
 
     def through_frame(self):
         return [self.do("move", self.frame, "%1"), self.do("load", "%0", self.frame)]
@@ -167,27 +167,27 @@ APART void bump(long *x) {{ *x += three; }}
 {outside}
 APART long work(const long *p, long a, long b, long c, long d, long e, long f, long g, long last)
 {{
-	long r = b + c + d + e + f + g;
-	{before}
-	{assembly}
-	{after}
-	return r;
+    long r = b + c + d + e + f + g;
+    {before}
+    {assembly}
+    {after}
+    return r;
 }}
 static long call(long number, long first, long second, long third)
 {{
-	register long n __asm__("{call[1]}") = number, x __asm__("{call[2]}") = first;
-	register long y __asm__("{call[3]}") = second, z __asm__("{call[4]}") = third;
-	__asm__ volatile("{call[0]}" : "+r"(n), "+r"(x) : "r"(y), "r"(z) : "memory"{clobbers});
-	return x;
+    register long n __asm__("{call[1]}") = number, x __asm__("{call[2]}") = first;
+    register long y __asm__("{call[3]}") = second, z __asm__("{call[4]}") = third;
+    __asm__ volatile("{call[0]}" : "+r"(n), "+r"(x) : "r"(y), "r"(z) : "memory"{clobbers});
+    return x;
 }}
 {aligned} void _start(void)
 {{
-	static long data[20000] = {{ [9990 ... 9999] = 7, [10000] = 40, [10001 ... 10010] = 11 }};
-	long (*volatile worker)(const long *, long, long, long, long, long, long, long, long) = work;
-	static long result;
-	result = worker(data + 10000, three, 1, 2, 3, 4, 5, 6, 77);
-	call({call[5]}, 1, (long)&result, sizeof(result));
-	call({call[6]}, 0, 0, 0);
+    static long data[20000] = {{ [9990 ... 9999] = 7, [10000] = 40, [10001 ... 10010] = 11 }};
+    long (*volatile worker)(const long *, long, long, long, long, long, long, long, long) = work;
+    static long result;
+    result = worker(data + 10000, three, 1, 2, 3, 4, 5, 6, 77);
+    call({call[5]}, 1, (long)&result, sizeof(result));
+    call({call[6]}, 0, 0, 0);
 }}
 """
 
