@@ -1,12 +1,5 @@
 #include "decode/decoder.h"
 
-unsigned decoder_register_of_dwarf(const struct decoder *decoder, int64_t number)
-{
-	if (decoder->dwarf_registers)
-		return (uint64_t)number < 16 ? decoder->dwarf_registers[number] : REGISTER_NONE;
-	return (uint64_t)number < REGISTER_TEMPORARY ? (unsigned)number : REGISTER_NONE;
-}
-
 size_t decoder_skip_padding(const struct decoder *decoder, struct bytes code)
 {
 	size_t offset = 0;

@@ -114,7 +114,12 @@ struct decoder {
 };
 
 /* The general register that DWARF gives that number, or REGISTER_NONE. */
-unsigned decoder_register_of_dwarf(const struct decoder *decoder, int64_t number);
+static inline unsigned decoder_register_of_dwarf(const struct decoder *decoder, int64_t number)
+{
+	if (decoder->dwarf_registers)
+		return (uint64_t)number < 16 ? decoder->dwarf_registers[number] : REGISTER_NONE;
+	return (uint64_t)number < REGISTER_TEMPORARY ? (unsigned)number : REGISTER_NONE;
+}
 
 /* How many bytes of filler `code` starts with. */
 size_t decoder_skip_padding(const struct decoder *decoder, struct bytes code);

@@ -7,9 +7,16 @@
 #include "unwind/proof/proof.h"
 #include "unwind/proof/wording.h"
 
+/* So many functions that are wrong only between calls are a compiler's habit. */
 enum {
-	/* So many are a compiler's habit, even beside functions that describe their epilogues. */
-	LEAST_HABIT = 32
+	LEAST_HABIT = 256,
+	LEAST_WITHOUT_EPILOGUES = 32, /* or two, if no function describes one */
+};
+
+/* The functions that one problem stands for. */
+struct habit {
+	size_t count;
+	bool includes_epilogues;
 };
 
 static struct problem_site site_of_conclusion(const struct program *program,
@@ -25,60 +32,64 @@ static struct problem_site site_of_conclusion(const struct program *program,
 			       conclusion->address, conclusion->at);
 }
 
-/* For each habit, how many entries one problem stands for; 0 if each gets its own. */
-static void count_habits(const struct conclusions *conclusions, size_t *counts)
+static struct habit find_habit(const struct conclusions *conclusions)
 {
-	bool any_exact = false;
+	size_t all = 0;
+	size_t without_epilogue = 0;
+	bool any_epilogue = false;
 
 	for (size_t i = 0; i < conclusions->count; i++) {
-		counts[conclusions->items[i].habit]++;
-		any_exact |= conclusions->items[i].describes_epilogue;
+		const struct conclusion *each = &conclusions->items[i];
+
+		all += each->is_wrong_between_calls;
+		without_epilogue += each->is_wrong_between_calls && !each->describes_epilogue;
+		any_epilogue |= each->describes_epilogue;
 	}
-	counts[HABIT_NONE] = 0;
-	if (counts[HABIT_ONLY_CALLS] < (any_exact ? LEAST_HABIT : 2))
-		counts[HABIT_ONLY_CALLS] = 0;
-	if (counts[HABIT_LATE_RESTORE] < 2)
-		counts[HABIT_LATE_RESTORE] = 0;
+	if (all >= LEAST_HABIT)
+		return (struct habit){ all, true };
+	return (struct habit){ without_epilogue >= (any_epilogue ? LEAST_WITHOUT_EPILOGUES : 2)
+				       ? without_epilogue
+				       : 0,
+			       false };
 }
 
-static void describe_habit(struct problem *problem, enum habit habit, size_t count)
+static bool has_habit(struct habit habit, const struct conclusion *conclusion)
 {
-	static const char *const texts[HABIT_COUNT] = {
-		[HABIT_ONLY_CALLS] =
-			"are exact only at calls; they need -fasynchronous-unwind-tables and a "
-			"compiler that honours it, as older clang does not on AArch64 and riscv64",
-		[HABIT_LATE_RESTORE] = "still name popped slots while the return address is "
-				       "authenticated, where a signal would overwrite them; the "
-				       "compiler puts `.cfi_restore` one instruction late",
-	};
+	return habit.count != 0 && conclusion->is_wrong_between_calls &&
+	       (habit.includes_epilogues || !conclusion->describes_epilogue);
+}
 
+static void generalise(struct problem *problem, size_t count)
+{
 	text_replace(&problem->site.function, NULL);
 	problem->site.is_example = true;
-	problem->message = text_format("the rows of this function and of %zu more %s", count - 1,
-				       texts[habit]);
+	text_replace(
+		&problem->message,
+		text_format("the rows of %zu functions are exact only at calls, as without "
+			    "-fasynchronous-unwind-tables or from an older clang; in this one, %s",
+			    count, problem->message));
 }
 
 void add_wrong_rows(const struct program *program, const struct conclusions *conclusions,
 		    enum problem_kind kind, struct problems *problems)
 {
-	size_t habits[HABIT_COUNT] = { 0 };
-	bool is_told[HABIT_COUNT] = { false };
+	const struct habit habit = find_habit(conclusions);
+	bool has_told_habit = false;
 
-	count_habits(conclusions, habits);
 	for (size_t i = 0; i < conclusions->count; i++) {
 		const struct conclusion *conclusion = &conclusions->items[i];
-		const enum habit habit = conclusion->habit;
 
-		if (conclusion->standing != STANDING_WRONG || is_told[habit])
+		if (conclusion->standing != STANDING_WRONG ||
+		    (has_told_habit && has_habit(habit, conclusion)))
 			continue;
 
 		struct problem problem = { .kind = kind,
+					   .message = conclusion_text(program, conclusion),
 					   .site = site_of_conclusion(program, conclusion) };
-		is_told[habit] = habits[habit] != 0;
-		if (is_told[habit])
-			describe_habit(&problem, habit, habits[habit]);
-		else
-			problem.message = conclusion_text(program, conclusion);
+		if (has_habit(habit, conclusion)) {
+			generalise(&problem, habit.count);
+			has_told_habit = true;
+		}
 		ARRAY_PUSH(problems, problem);
 	}
 }
@@ -93,6 +104,8 @@ bool require_unwind(const struct image *image, struct verify_options options,
 	    !prove_table(&(struct table){ .program = &program }, options.threads, &conclusions,
 			 error))
 		return false;
+
+	const struct habit habit = find_habit(&conclusions);
 	summary->has_go = program.list.has_go;
 	add_wrong_rows(&program, &conclusions, PROBLEM_UNWIND_WRONG, problems);
 	for (size_t i = 0; i < conclusions.count; i++) {
@@ -107,7 +120,8 @@ bool require_unwind(const struct image *image, struct verify_options options,
 					   .message = conclusion_text(&program, conclusion),
 					   .site = site_of_conclusion(&program, conclusion) });
 		else if (standing == STANDING_UNDECIDED ||
-			 (standing == STANDING_PROVED && options.list_all))
+			 (options.list_all &&
+			  (standing == STANDING_PROVED || has_habit(habit, conclusion))))
 			ARRAY_PUSH(&summary->remarks,
 				   (struct remark){ site_of_conclusion(&program, conclusion),
 						    standing, conclusion->doubt });

@@ -16,7 +16,8 @@ struct unwind_summary {
 	bool is_wanted; /* the tables are checked in place of the frames */
 	bool has_go;
 	size_t counts[STANDING_COUNT];
-	ARRAY_OF(struct remark) remarks; /* the undecided, and with `list_all` the proved */
+	ARRAY_OF(struct remark)
+	remarks; /* the undecided; with `list_all`, all that have no problem of their own */
 };
 
 /* The image's `arch` must not be ARCH_OTHER. Fails only if the file is damaged. */

@@ -58,7 +58,7 @@ static void put_unwind(struct json_writer *json, const struct unwind_summary *un
 
 		json_new_line(json);
 		json_begin_object(json, NULL);
-		put_site(json, &remark->site, remark->doubt);
+		put_site(json, &remark->site, remark->standing != STANDING_PROVED);
 		json_put_text(json, "result", standing_name(remark->standing));
 		if (remark->doubt)
 			json_put_text(json, "cause", doubt_text(remark->doubt));

@@ -1,20 +1,5 @@
 #include "unwind/layout_row.h"
 
-struct location location_of_cfa(const struct decoder *decoder, const struct unwind_row *row)
-{
-	const struct unwind_stored_cfa stored = row->stored_cfa;
-
-	if (row->cfa_register != UNWIND_NO_REGISTER || !stored.is_valid)
-		return location_from(LOCATION_SUM,
-				     decoder_register_of_dwarf(decoder, row->cfa_register),
-				     row->cfa_offset);
-
-	struct location location = location_from(
-		LOCATION_MEMORY, decoder_register_of_dwarf(decoder, stored.reg), stored.offset);
-	location.addend = stored.addend;
-	return location;
-}
-
 static struct location location_of_slot(const struct program *program, struct location cfa,
 					int32_t offset, unsigned own_register)
 {

@@ -5,8 +5,6 @@
 #include "elf/unwind_rows.h"
 #include "unwind/proof/conclusion.h"
 
-struct location location_of_cfa(const struct decoder *decoder, const struct unwind_row *row);
-
 struct layout layout_of_step(const struct decoder *decoder, const struct proof_step *step);
 
 /* `rows` keeps those of the latest function. */

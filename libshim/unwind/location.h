@@ -5,6 +5,7 @@
 #pragma once
 
 #include "decode/decoder.h"
+#include "elf/unwind_rows.h"
 
 enum location_kind {
 	LOCATION_UNKNOWN,
@@ -48,6 +49,22 @@ static inline struct location location_from(enum location_kind kind, unsigned re
 	return reg < REGISTER_NONE
 		       ? (struct location){ (uint8_t)kind, (uint8_t)reg, (int32_t)offset, 0 }
 		       : (struct location){ .kind = LOCATION_UNKNOWN };
+}
+
+static inline struct location location_of_cfa(const struct decoder *decoder,
+					      const struct unwind_row *row)
+{
+	const struct unwind_stored_cfa stored = row->stored_cfa;
+
+	if (row->cfa_register != UNWIND_NO_REGISTER || !stored.is_valid)
+		return location_from(LOCATION_SUM,
+				     decoder_register_of_dwarf(decoder, row->cfa_register),
+				     row->cfa_offset);
+
+	struct location location = location_from(
+		LOCATION_MEMORY, decoder_register_of_dwarf(decoder, stored.reg), stored.offset);
+	location.addend = stored.addend;
+	return location;
 }
 
 static inline struct layout layout_of_record(const struct decoder *decoder,

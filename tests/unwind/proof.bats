@@ -45,14 +45,16 @@ check_cases() {
 	done
 }
 
-@test "a compiler's habit is one finding for the file" {
-	for habit in 'clang-14 exact.only.at.calls' 'clang-19 -mbranch-protection=pac-ret one.instruction.late'; do
-		${habit% *} --target=aarch64-linux-gnu -O1 -c "$tests/audit/programs/shapes_of_calls.c" -o app.o
-		[[ $(query '.unwind.wrong > 3, (.problems[] | .name, .message)' app.o | tr '\n' ' ') =~ \
-			^"true null the rows "[^\;]*\;[^\;]*$ ]]
-		run -1 fpcheck unwind app.o
-		[[ $output =~ ${habit##* } ]]
+@test "rows that are exact only at calls are one finding for the file, and --all lists the functions" {
+	clang-14 --target=aarch64-linux-gnu -O1 -c "$tests/audit/programs/shapes_of_calls.c" -o app.o
+	for i in {1..300}; do
+		write_function "f$i" '.cfi_startproc; push %rax; nop; .cfi_def_cfa_offset 16; pop %rax
+			.cfi_def_cfa_offset 8; ret; .cfi_endproc'
+	done | gcc -c -xassembler - -o late.o
+	for file in app.o late.o; do
+		same "$(query '.unwind.wrong > 3, (.problems[] | .name, (.message | test("only at calls")))' $file | xargs)" 'true null true'
 	done
+	same "$(query '[.unwind_functions[] | select(.result == "wrong")] | length' --all late.o)" 300
 }
 
 @test "a directive that is dropped or changed is found" {
@@ -75,12 +77,12 @@ witness() {
 	witness '^[0-9]{3,} proved, [1-9][0-9]+ wrong' aarch64 clang-14 --target=aarch64-linux-gnu -O2 -Wl,-z,now "$calls"
 }
 
-@test "a tangled function is not blamed, and one past the limit is undecided" {
+@test "a function with many jumps back is proved, and one past the limit is undecided" {
 	awk 'BEGIN { print ".globl f; .type f, @function; f: .cfi_startproc"
 		for (i = 0; i < 30000; i++) print ".L" i ": inc %eax"
 		for (i = 0; i < 30000; i++) print "jz .L" i
 		print "ret; .cfi_endproc; .size f, . - f" }' | gcc -c -xassembler - -o tangle.o
-	[[ $(query '.unwind.wrong, .unwind.proved + .unwind.undecided' tangle.o | xargs) == '0 1' ]]
+	same "$(query .unwind.proved tangle.o)" 1
 	awk 'BEGIN { print ".globl f; .type f, @function; f: .cfi_startproc; .rept 270000; jz .+2; .endr"
 		print "ret; .cfi_endproc; .size f, . - f" }' | gcc -c -xassembler - -o large.o
 	[[ $(query '.unwind_functions[0].cause' large.o) == *'too large'* ]]

@@ -330,11 +330,39 @@ static bool decode_prologue(struct bytes code, struct instruction *instruction)
 	return true;
 }
 
+/* So are branches, jumps and calls without a prefix, where paths are followed. */
+static bool decode_relative(struct bytes code, struct instruction *instruction)
+{
+	const uint8_t first = code.data[0];
+	struct x86_encoding encoding;
+
+	if (code.size < 6)
+		return false;
+	if ((first & 0xf0) == 0x70 || first == 0xeb)
+		encoding = (struct x86_encoding){ .opcode = first,
+						  .length = 2,
+						  .immediate = sign_extend(code.data[1], 8) };
+	else if ((first & 0xfe) == 0xe8)
+		encoding = (struct x86_encoding){ .opcode = first,
+						  .length = 5,
+						  .immediate = sign_extend(load_u32(code.data + 1),
+									   32) };
+	else if (first == 0x0f && (code.data[1] & 0xf0) == 0x80)
+		encoding = (struct x86_encoding){ .opcode = 0x70,
+						  .length = 6,
+						  .immediate = sign_extend(load_u32(code.data + 2),
+									   32) };
+	else
+		return false;
+	instruction_start(instruction, encoding.length);
+	return decode_control(&encoding, instruction);
+}
+
 static void decode(struct bytes code, struct instruction *instruction)
 {
 	struct x86_encoding encoding;
 
-	if (decode_prologue(code, instruction))
+	if (decode_prologue(code, instruction) || decode_relative(code, instruction))
 		return;
 	if (!x86_parse(code, &encoding)) {
 		instruction_start(instruction, 1);

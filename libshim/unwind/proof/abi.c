@@ -27,15 +27,6 @@ const struct abi *abi_for(enum arch arch)
 	return &abis[arch];
 }
 
-unsigned abi_column_of_dwarf(const struct abi *abi, int64_t number)
-{
-	const uint64_t float_number = (uint64_t)(number - abi->dwarf_first_float);
-
-	return abi->float_prefix && float_number < FLOATS_NUMBERED
-		       ? REGISTER_FIRST_FLOAT + (unsigned)float_number
-		       : decoder_register_of_dwarf(abi->decoder, number);
-}
-
 char *abi_column_name(const struct abi *abi, unsigned column)
 {
 	const unsigned reg = column == COLUMN_RETURN ? abi->decoder->link_register : column;

@@ -23,7 +23,14 @@ struct abi {
 const struct abi *abi_for(enum arch arch);
 
 /* REGISTER_NONE for a register that is not followed. */
-unsigned abi_column_of_dwarf(const struct abi *abi, int64_t number);
+static inline unsigned abi_column_of_dwarf(const struct abi *abi, int64_t number)
+{
+	const uint64_t float_number = (uint64_t)(number - abi->dwarf_first_float);
+
+	return abi->float_prefix && float_number < FLOATS_NUMBERED
+		       ? REGISTER_FIRST_FLOAT + (unsigned)float_number
+		       : decoder_register_of_dwarf(abi->decoder, number);
+}
 
 /* As an assembler takes it in a directive. The caller frees it. */
 char *abi_column_name(const struct abi *abi, unsigned column);

@@ -1,7 +1,5 @@
 #include "unwind/proof/comparison.h"
 
-#include "unwind/layout_row.h"
-
 enum truth {
 	HOLDS,
 	FAILS,
@@ -40,7 +38,7 @@ static struct location location_of_rule(const struct abi *abi, const struct unwi
 	return nowhere;
 }
 
-static struct term sum_of(const struct contents *contents, struct location location)
+static inline struct term sum_of(const struct contents *contents, struct location location)
 {
 	return term_plus(
 		location.reg == REGISTER_CALLER_STACK ? cfa : contents_get(contents, location.reg),
@@ -93,7 +91,7 @@ static enum truth test(const struct contents *contents, struct location location
 	if (truth != FAILS)
 		return truth;
 	/* It may have come back by a way that is not followed. */
-	if (sum.base == TERM_DATA && (contents->loaded >> location.reg & 1) &&
+	if (sum.base == TERM_DATA && (contents->vague >> location.reg & 1) &&
 	    (term_is_stack(wanted) || location.kind == LOCATION_MEMORY))
 		return UNFOLLOWED;
 	/* As libffi does, a function that moves its return address may describe a frame around
@@ -195,18 +193,31 @@ static void note(struct comparison *comparison, unsigned column, enum truth trut
 						  : DOUBT_UNFOLLOWED;
 }
 
-static void compare_at(struct comparison *comparison, const struct contents *contents,
-		       unsigned column, struct location location, struct term wanted)
+static inline void compare_at(struct comparison *comparison, const struct contents *contents,
+			      unsigned column, struct location location, struct term wanted)
 {
 	comparison->watched |= column_bit(location.reg);
-	note(comparison, column, test(contents, location, wanted));
+	if (location.kind != LOCATION_SUM || !term_equal(sum_of(contents, location), wanted))
+		note(comparison, column, test(contents, location, wanted));
 }
 
-static void compare_rule(struct comparison *comparison, const struct abi *abi,
-			 const struct contents *contents, unsigned column,
-			 const struct unwind_rule *rule)
+/* Nearly every rule is of this kind, and holds. */
+static inline bool holds_in_slot(const struct contents *contents, const struct unwind_rule *rule,
+				 struct term wanted)
 {
-	if (rule->kind != UNWIND_UNDEFINED)
+	const struct term *found = rule->kind == UNWIND_AT_OFFSET
+					   ? contents_find(contents, term_plus(cfa, rule->offset))
+					   : NULL;
+
+	return found && term_equal(*found, wanted);
+}
+
+static inline void compare_rule(struct comparison *comparison, const struct abi *abi,
+				const struct contents *contents, unsigned column,
+				const struct unwind_rule *rule)
+{
+	if (!holds_in_slot(contents, rule, term_of_caller(column)) &&
+	    rule->kind != UNWIND_UNDEFINED)
 		compare_at(comparison, contents, column, location_of_rule(abi, rule, column),
 			   term_of_caller(column));
 }
@@ -250,9 +261,10 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 		return comparison;
 
 	const bool is_cfa_wrong = comparison.is_wrong;
-	compare_at(&comparison, contents, COLUMN_RETURN,
-		   location_of_rule(abi, &row->return_address, rows->return_register),
-		   return_address_of(row));
+	if (!holds_in_slot(contents, &row->return_address, return_address_of(row)))
+		compare_at(&comparison, contents, COLUMN_RETURN,
+			   location_of_rule(abi, &row->return_address, rows->return_register),
+			   return_address_of(row));
 	if (row->frame_pointer.kind != UNWIND_UNCHANGED) {
 		compare_rule(&comparison, abi, contents, decoder->frame_register,
 			     &row->frame_pointer);

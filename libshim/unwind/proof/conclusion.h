@@ -44,14 +44,6 @@ enum footing {
 	FOOTING_STRAY,      /* from a row, in bytes that may be data */
 };
 
-/* Ways of being wrong that a compiler has in every function. */
-enum habit {
-	HABIT_NONE,
-	HABIT_ONLY_CALLS,   /* its rows were made for exceptions, and hold at calls */
-	HABIT_LATE_RESTORE, /* they name popped slots until the return address is authenticated */
-	HABIT_COUNT,
-};
-
 /* Of an entry, or of a function that has none. */
 struct conclusion {
 	uint64_t address;
@@ -65,7 +57,6 @@ struct conclusion {
 	bool is_in_call; /* the row is wrong only once the call at `at` is under way */
 	bool describes_epilogue;
 	bool is_wrong_between_calls; /* and only there, and its rows do describe a frame */
-	uint8_t habit;
 };
 
 enum {

@@ -1,8 +1,11 @@
 #include "unwind/proof/contents.h"
 
+#include <stdlib.h>
+
 #include "unwind/location.h"
 
 enum {
+	LEAST_LASTING_CONSTANT = 2048,
 	/* Pointers into the stack leave the rest of the room to the caller's values. */
 	MOST_STORED_POINTERS = 12,
 	/* A saved stack pointer is taken within so many bytes of the CFA. */
@@ -20,7 +23,7 @@ static void scramble(struct contents *contents, uint64_t mask)
 	contents->kept &= ~mask;
 	contents->known &= ~mask;
 	contents->lost &= ~mask;
-	contents->loaded &= ~mask;
+	contents->vague &= ~mask;
 }
 
 void contents_set(struct contents *contents, unsigned reg, struct term term)
@@ -38,15 +41,6 @@ void contents_set(struct contents *contents, unsigned reg, struct term term)
 		contents->known |= bit;
 		contents->terms[reg] = term;
 	}
-}
-
-const struct term *contents_find(const struct contents *contents, struct term address)
-{
-	for (uint32_t i = 0; i < contents->stored_count; i++) {
-		if (term_equal(contents->stored[i].address, address))
-			return &contents->stored[i].content;
-	}
-	return NULL;
 }
 
 /* Forgets what is stored at that base from `low` to below `high`. Returns whether there was any. */
@@ -182,8 +176,12 @@ static struct term combine(struct contents *contents, unsigned stack, const stru
 		return term_plus(right, left.offset);
 	if (term_is_stack(left) == term_is_stack(right))
 		return left.base == TERM_LOST ? lost : data;
-	/* Elsewhere it is mostly an address in an array, which is not worth a point of its own. */
-	return effect->index == REGISTER_NONE || (effect->reg == stack && right.base == TERM_DATA)
+	if (effect->index == REGISTER_NONE)
+		return make_fresh(contents, offset, FRESH_VARYING);
+	/* An address in an array is not worth a point of its own. */
+	if (effect->reg != stack)
+		return data;
+	return right.base == TERM_DATA && !(contents->vague >> effect->index & 1)
 		       ? make_fresh(contents, offset, FRESH_VARYING)
 		       : lost;
 }
@@ -239,11 +237,14 @@ static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
 			continue;
 		}
 
-		const bool is_loaded =
-			effect->kind == EFFECT_LOAD || (contents->loaded >> effect->base & 1);
+		const bool is_vague = effect->kind == EFFECT_LOAD ||
+				      (effect->index != REGISTER_NONE &&
+				       (contents->known &
+					(column_bit(effect->base) | column_bit(effect->index)))) ||
+				      (contents->vague >> effect->base & 1);
 		contents_set(contents, effect->reg,
 			     compute(contents, abi->decoder->stack_register, effect, offset));
-		contents->loaded |= (uint64_t)is_loaded << effect->reg;
+		contents->vague |= (uint64_t)is_vague << effect->reg;
 		changed |= column_bit(effect->reg);
 	}
 	return changed;
@@ -309,6 +310,19 @@ uint64_t contents_call(struct contents *contents, const struct abi *abi, unsigne
 									    : changed;
 }
 
+void contents_forget_small_constants(struct contents *contents)
+{
+	for (uint64_t rest = contents->known; rest; rest &= rest - 1) {
+		const unsigned reg = first_column(rest);
+
+		if (contents->terms[reg].base == TERM_CONSTANT &&
+		    llabs(contents->terms[reg].offset) < LEAST_LASTING_CONSTANT) {
+			contents->known &= ~column_bit(reg);
+			contents->vague |= column_bit(reg);
+		}
+	}
+}
+
 static bool merge_stored(struct contents *contents, const struct contents *other)
 {
 	const uint32_t count = contents->stored_count;
@@ -350,7 +364,7 @@ bool contents_merge(struct contents *contents, const struct contents *other, con
 	contents->kept &= ~differ;
 	contents->known &= ~differ;
 	contents->lost = doubtful;
-	contents->loaded |= other->loaded;
+	contents->vague |= other->vague;
 	contents->hidden |= other->hidden;
 
 	const bool moves = !term_equal(contents->terms[stack], other->terms[stack]) &&

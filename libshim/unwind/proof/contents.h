@@ -49,7 +49,8 @@ struct contents {
 	uint64_t kept;  /* still, or again, the caller's value */
 	uint64_t known; /* has a term */
 	uint64_t lost;
-	uint64_t loaded; /* data from memory that is not followed */
+	uint64_t vague;  /* data that may be a constant or point into the stack, as what is loaded
+			    may */
 	uint64_t hidden; /* columns whose caller's value was put where it is not followed */
 	struct term terms[REGISTER_NONE];
 	uint32_t stored_count;
@@ -58,7 +59,7 @@ struct contents {
 
 static inline bool term_equal(struct term a, struct term b)
 {
-	return a.base == b.base && a.offset == b.offset;
+	return memcmp(&a, &b, sizeof(a)) == 0;
 }
 
 static inline bool term_is_stack(struct term term)
@@ -106,7 +107,14 @@ void contents_set(struct contents *contents, unsigned reg, struct term term);
 void contents_store(struct contents *contents, struct term address, struct term content);
 
 /* NULL if nothing that is followed lies there. */
-const struct term *contents_find(const struct contents *contents, struct term address);
+static inline const struct term *contents_find(const struct contents *contents, struct term address)
+{
+	for (uint32_t i = 0; i < contents->stored_count; i++) {
+		if (term_equal(contents->stored[i].address, address))
+			return &contents->stored[i].content;
+	}
+	return NULL;
+}
 
 /* As a call leaves them. */
 void contents_enter(struct contents *contents, const struct abi *abi);
@@ -125,6 +133,9 @@ uint64_t contents_apply(struct contents *contents, const struct abi *abi,
 			const struct instruction *instruction, const struct refinement *refinement,
 			uint32_t offset);
 uint64_t contents_call(struct contents *contents, const struct abi *abi, unsigned link);
+
+/* They seldom size a frame, and would make loops be followed again. */
+void contents_forget_small_constants(struct contents *contents);
 
 /* Keeps what also holds in `other`, and returns whether anything known had to be given up. */
 bool contents_merge(struct contents *contents, const struct contents *other, const struct abi *abi,

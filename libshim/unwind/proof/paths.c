@@ -11,14 +11,14 @@ enum {
 	LARGEST_ENTRY = 1 << 26,
 	MOST_JUNCTIONS = 1 << 18,
 	STEPS_PER_BYTE = 32,
-	/* Smaller ones never size a frame, and would only make loops be followed again. */
-	LEAST_LASTING_CONSTANT = 2048,
+	/* Of rows in other entries, beyond what an entry's own size pays for. */
 	OTHER_ROWS_BUDGET = 1024,
 	LONGEST_PROBE_LOOP = 32,
 };
 
 #define NO_OFFSET UINT32_MAX
 #define NO_VERSION UINT32_MAX
+#define QUEUED_LAST (UINT32_C(1) << 31)
 
 /* What is noted of each byte of code. */
 enum mark {
@@ -116,6 +116,9 @@ static void enqueue(struct prover *prover, struct junction *junction, uint32_t o
 	if (junction->is_queued)
 		return;
 	junction->is_queued = true;
+	/* Once all jumps back are known, each is followed only as far as the next one's target. */
+	if (prover->marks.items[offset] & MARK_LENGTH)
+		offset |= QUEUED_LAST;
 	ARRAY_PUSH(&prover->queue, offset);
 	for (uint32_t *heap = prover->queue.items; i > 0 && heap[(i - 1) / 2] > offset;) {
 		heap[i] = heap[(i - 1) / 2];
@@ -138,7 +141,7 @@ static uint32_t dequeue(struct prover *prover)
 		heap[i] = heap[child];
 	}
 	heap[i] = heap[count];
-	return lowest;
+	return lowest & ~QUEUED_LAST;
 }
 
 static void doubt(struct prover *prover, enum doubt cause, uint32_t offset)
@@ -316,16 +319,6 @@ static inline bool check(struct prover *prover, struct path *path, uint32_t offs
 	return goes_on;
 }
 
-static void forget_small_constants(struct contents *contents)
-{
-	for (uint64_t rest = contents->known; rest; rest &= rest - 1) {
-		const struct term term = contents->terms[first_column(rest)];
-
-		if (term.base == TERM_CONSTANT && llabs(term.offset) < LEAST_LASTING_CONSTANT)
-			contents_set(contents, first_column(rest), (struct term){ TERM_LOST, 0 });
-	}
-}
-
 static struct junction *junction_at(const struct prover *prover, uint32_t offset)
 {
 	return prover->marks.items[offset] & MARK_JUNCTION
@@ -346,7 +339,7 @@ static void add_junction(struct prover *prover, const struct path *path, uint32_
 	prover->marks.items[offset] |= MARK_JUNCTION;
 	junction->is_queued = false;
 	copy_path(&junction->path, path);
-	forget_small_constants(&junction->path.contents);
+	contents_forget_small_constants(&junction->path.contents);
 	enqueue(prover, junction, offset);
 }
 
@@ -869,43 +862,25 @@ static void begin(struct prover *prover, uint64_t address, uint32_t size)
 	prover->suspicions.count = 0;
 }
 
-static bool same_cfa(const struct unwind_row *a, const struct unwind_row *b)
-{
-	return a->cfa_register == b->cfa_register && a->cfa_offset == b->cfa_offset;
-}
-
-static bool authenticates(const struct prover *prover, uint64_t address)
-{
-	struct instruction instruction = program_decode(prover->program, address);
-	struct refinement refinement = { 0 };
-
-	if (instruction.flow == FLOW_NEXT)
-		refine(prover->program->image->arch,
-		       code_map_bytes(&prover->program->code, address), 0, &instruction,
-		       &refinement);
-	return refinement.signing == SIGNING_STRIPS;
-}
-
 /* Rows for exceptions alone describe a frame, and leave that standing through the epilogue. */
 static void classify_rows(const struct prover *prover, struct conclusion *conclusion)
 {
+	const struct decoder *decoder = prover->abi->decoder;
 	const struct unwind_rows *list = &prover->rows.list;
 	bool has_frame = false;
 
-	for (size_t i = 1; i < list->rows.count; i++) {
-		const bool is_as_at_entry = same_cfa(&list->rows.items[i], &list->rows.items[0]);
+	for (size_t i = 0; i < list->rows.count; i++) {
+		const struct unwind_row *row = &list->rows.items[i];
+		const bool is_as_at_entry =
+			row->cfa_register == decoder->dwarf_stack_register &&
+			row->cfa_offset ==
+				(decoder->link_register == REGISTER_NONE ? WORD_SIZE : 0);
 
 		conclusion->describes_epilogue |= has_frame && is_as_at_entry;
 		has_frame |= !is_as_at_entry;
 	}
-	if (conclusion->standing != STANDING_WRONG || !has_frame || prover->walked.is_wrong_at_call)
-		return;
-	conclusion->is_wrong_between_calls = true;
-	if (!conclusion->describes_epilogue)
-		conclusion->habit = HABIT_ONLY_CALLS;
-	else if (conclusion->difference.column == COLUMN_RETURN &&
-		 authenticates(prover, conclusion->at))
-		conclusion->habit = HABIT_LATE_RESTORE;
+	conclusion->is_wrong_between_calls = conclusion->standing == STANDING_WRONG && has_frame &&
+					     !prover->walked.is_wrong_at_call;
 }
 
 bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclusion,

@@ -72,7 +72,7 @@ static bool outranks(const struct conclusion *new, const struct conclusion *old)
 		return old->standing == STANDING_PROVED;
 	if (old->standing != STANDING_WRONG)
 		return old->doubt != DOUBT_OTHER_STACK;
-	if (old->habit)
+	if (old->is_wrong_between_calls)
 		return false;
 	if (new->footing != old->footing)
 		return new->footing < old->footing;
