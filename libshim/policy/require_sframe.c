@@ -153,7 +153,7 @@ static bool read_table(struct sframe *table, struct sframe_source source, enum a
 	return damage.message == NULL;
 }
 
-static bool judge_rows(const struct sframe *table, const struct program *program,
+static bool judge_rows(const struct sframe *table, const struct program *program, struct sframe_summary *summary,
 		       struct problems *problems, struct error *error)
 {
 	AUTO(conclusions_clear) struct conclusions conclusions = { 0 };
@@ -161,6 +161,8 @@ static bool judge_rows(const struct sframe *table, const struct program *program
 	if (!prove_table(&(struct table){ program, table }, 1, &conclusions, error))
 		return false;
 	add_wrong_rows(program, &conclusions, PROBLEM_SFRAME_WRONG, problems);
+	for (size_t i = 0; i < conclusions.count; i++)
+		summary->undecided_entries += conclusions.items[i].standing == STANDING_UNDECIDED;
 	return true;
 }
 
@@ -190,10 +192,10 @@ bool require_sframe(const struct image *image, struct sframe_summary *summary,
 		return false;
 	if (image->type == ET_REL) {
 		SORT_BY_ADDRESS(&table.entries);
-		return judge_rows(&table, &program, problems, error);
+		return judge_rows(&table, &program, summary, problems, error);
 	}
 	judge_form(&table, has_segment, problems);
 	drop_stale(&table, &program, problems);
 	judge_coverage(&table, &program, summary, problems);
-	return judge_rows(&table, &program, problems, error);
+	return judge_rows(&table, &program, summary, problems, error);
 }

@@ -11,6 +11,7 @@ struct sframe_summary {
 	uint8_t version;
 	size_t entries;
 	size_t rows;
+	size_t undecided_entries;
 	size_t covered_functions;
 };
 

@@ -115,6 +115,8 @@ static void put_extras(struct json_writer *json, const struct checked_file *file
 		json_put_count(json, "version", file->sframe.version);
 		json_put_count(json, "entries", file->sframe.entries);
 		json_put_count(json, "rows", file->sframe.rows);
+		if (file->sframe.undecided_entries)
+			json_put_count(json, "undecided", file->sframe.undecided_entries);
 		json_end_object(json);
 	}
 	if (file->unwind.is_wanted)

@@ -100,6 +100,8 @@ static void write_summary(FILE *out, const struct checked_file *file)
 		fprintf(out, "; %zu exempted as ", use.functions + use.problems);
 		escape_text(out, use.name);
 	}
+	if (file->sframe.undecided_entries)
+		fprintf(out, "; %zu undecided in the SFrame table", file->sframe.undecided_entries);
 	if (file->accepted_by_link)
 		fprintf(out, "; %zu of the exempt break stacks, but their link accepted them",
 			file->accepted_by_link);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "discover/discover.h"
-#include "unwind/proof/paths.h"
+#include "unwind/proof/prover.h"
 
 static bool is_assembly(const struct ruling *ruling)
 {

@@ -1,7 +1,7 @@
 /* Proves a whole table against the code. It knows bytes and addresses, and nothing of policy. */
 #pragma once
 
-#include "unwind/proof/paths.h"
+#include "unwind/proof/prover.h"
 
 /*
  * Fills `conclusions`, by address, with one for each entry. For .eh_frame there is also one for
