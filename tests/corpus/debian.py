@@ -1,5 +1,6 @@
 """Fetches the ELF files of Debian's binary packages, of any suite and architecture."""
 
+import hashlib
 import shutil
 import subprocess
 import tarfile
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+PARTS = {"four-fifths": (1, 2, 3, 4), "last-fifth": (0,), "all": (0, 1, 2, 3, 4)}
 
 
 @dataclass(frozen=True, order=True)
@@ -28,6 +30,10 @@ def read_list(path: Path) -> list[Package]:
         elif not line.startswith("#"):
             packages += [Package(*heading, name) for name in line.split()]
     return packages
+
+
+def fifth(package: Package) -> int:
+    return hashlib.sha256(str(package).encode()).digest()[0] % 5
 
 
 def mirror() -> str:

@@ -249,7 +249,8 @@ struct comparison compare_row(const struct abi *abi, const struct entry_rows *ro
 			      const struct unwind_row *row, const struct contents *contents)
 {
 	const struct decoder *decoder = abi->decoder;
-	struct comparison comparison = { .watched = column_bit(decoder->stack_register) };
+	struct comparison comparison = { .watched =
+						 column_bit(decoder->stack_register) | STORED_BIT };
 	const struct unwind_rule *stack_rule = NULL;
 	uint64_t unchanged = rows->described;
 

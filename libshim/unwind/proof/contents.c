@@ -79,24 +79,24 @@ static bool has_return_address(const struct contents *contents)
 	return false;
 }
 
-/* Returns whether it overwrote something that is followed. */
-static bool store(struct contents *contents, struct term address, struct term content)
+/* Returns what has changed: also the column whose saved value `reg` destroys, if not its own. */
+static uint64_t store(struct contents *contents, struct term address, unsigned reg)
 {
+	const struct term content = contents_get(contents, reg);
 	const struct term *old = term_is_stack(address) ? contents_find(contents, address) : NULL;
-	const bool overwrote = old != NULL;
+	const unsigned victim = old && is_callers(*old) ? old->base - TERM_CALLER : reg;
+	const uint64_t changed = (old ? STORED_BIT : 0) | (victim != reg ? column_bit(victim) : 0);
 
 	/* As __builtin_eh_return() does, the function chooses where it returns to. */
-	if (old && old->base == TERM_CALLER + COLUMN_RETURN && content.base != old->base &&
-	    !has_return_address(contents))
+	if (victim == COLUMN_RETURN && !has_return_address(contents))
 		contents->hidden |= column_bit(COLUMN_RETURN);
 	if (old)
 		forget_stored(contents, address.base, address.offset, (int64_t)address.offset + 1);
-
 	if (is_callers(content) ||
 	    (content.base == TERM_CFA && contents->stored_count < MOST_STORED_POINTERS &&
 	     (address.base != TERM_CFA || content.offset >= -NEAR_CFA)))
 		contents_store(contents, address, content);
-	return overwrote;
+	return changed;
 }
 
 static struct term load(const struct contents *contents, struct term address)
@@ -214,15 +214,17 @@ static struct term compute(struct contents *contents, unsigned stack, const stru
 }
 
 /* A store through any other pointer would hit a slot only on a path that overruns an array. */
-static bool apply_store(struct contents *contents, const struct decoder *decoder,
-			const struct effect *effect)
+static uint64_t apply_store(struct contents *contents, const struct decoder *decoder,
+			    const struct effect *effect)
 {
 	const struct term content = contents_get(contents, effect->reg);
+	const struct term address = term_plus(contents_get(contents, effect->base), effect->offset);
 
-	return (effect->base == decoder->stack_register ||
-		effect->base == decoder->frame_register || is_callers(content)) &&
-	       store(contents, term_plus(contents_get(contents, effect->base), effect->offset),
-		     content);
+	if (effect->base == decoder->stack_register || effect->base == decoder->frame_register)
+		return store(contents, address, effect->reg);
+	if (is_callers(content) && !contents_find(contents, address))
+		contents_store(contents, address, content);
+	return 0;
 }
 
 static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
@@ -232,8 +234,7 @@ static uint64_t apply_effects(struct contents *contents, const struct abi *abi,
 
 	for (const struct effect *effect = effects; effect < effects + count; effect++) {
 		if (effect->kind == EFFECT_STORE) {
-			if (apply_store(contents, abi->decoder, effect))
-				changed |= column_bit(abi->decoder->stack_register);
+			changed |= apply_store(contents, abi->decoder, effect);
 			continue;
 		}
 
@@ -300,13 +301,13 @@ uint64_t contents_call(struct contents *contents, const struct abi *abi, unsigne
 {
 	const uint64_t stack_bit = column_bit(abi->decoder->stack_register);
 	const struct term stack = contents->terms[abi->decoder->stack_register];
-	const uint64_t changed = ~(abi->preserved | stack_bit);
+	const uint64_t changed = ~(abi->preserved | stack_bit | STORED_BIT);
 	/* A helper with a convention of its own may leave them as they are. */
 	const uint64_t doubtful = contents->known & changed & ~column_bit(link);
 
 	scramble(contents, changed);
 	contents->lost |= doubtful;
-	return forget_stored(contents, stack.base, INT32_MIN, stack.offset) ? changed | stack_bit
+	return forget_stored(contents, stack.base, INT32_MIN, stack.offset) ? changed | STORED_BIT
 									    : changed;
 }
 

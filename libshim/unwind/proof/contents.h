@@ -30,6 +30,9 @@ enum freshness {
 /* A signed return address is this far from the plain one. */
 #define SIGNATURE (INT32_C(1) << 30)
 
+/* In a mask of registers, it stands for what is stored. */
+#define STORED_BIT column_bit(COLUMN_CFA)
+
 struct term {
 	uint32_t base;
 	int32_t offset;
@@ -126,7 +129,7 @@ void contents_enter_from_signal(struct contents *contents, const struct abi *abi
 bool contents_are_balanced(const struct contents *contents, const struct abi *abi);
 
 /*
- * These return the registers that changed, with the stack pointer if a stored value is gone.
+ * These return the registers that changed, and STORED_BIT if a stored value is gone.
  * `offset` is the instruction's. What a callee does is left to contents_call().
  */
 uint64_t contents_apply(struct contents *contents, const struct abi *abi,

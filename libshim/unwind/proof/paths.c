@@ -17,14 +17,10 @@ static void arrive(struct prover *prover, const struct path *path, uint32_t offs
 {
 	struct junction *junction = junction_at(prover, offset);
 
-	if (!junction && !is_finished(prover, path, offset)) {
-		junction_add(prover, path, offset);
-		return;
-	}
-
 	/* A merge would hide on which path the row is wrong. */
 	struct path copy;
-	if (prover->walked.row) {
+	if (prover->walked.row &&
+	    (junction || path->follows_call || is_finished(prover, path, offset))) {
 		check_follow_rows(prover, offset);
 		if (path->compared != prover->walked.row->version || path->comparison.is_wrong) {
 			copy_path(&copy, path);
@@ -35,6 +31,10 @@ static void arrive(struct prover *prover, const struct path *path, uint32_t offs
 	}
 	if (is_finished(prover, path, offset))
 		return;
+	if (!junction) {
+		junction_add(prover, path, offset);
+		return;
+	}
 	if (path->footing > junction->path.footing)
 		junction->path.footing = path->footing;
 	junction->path.follows_call |= path->follows_call;
@@ -67,7 +67,7 @@ static bool comes_back(struct prover *prover, const struct path *path, uint32_t 
 
 static void note_changes(struct path *path, uint64_t changed)
 {
-	path->follows_call &= changed == 0;
+	path->follows_call &= (changed & ~STORED_BIT) == 0;
 	if (changed & path->comparison.watched)
 		path->compared = NO_VERSION;
 }

@@ -162,6 +162,15 @@ static bool says_more(const struct proof_step *new, const struct proof_step *old
 	       (old->standing == STANDING_PROVED && new->footing < FOOTING_ROW);
 }
 
+/* Where an entry is not proved, it says little that a row agrees with the one before. */
+static bool counts_in(const struct conclusion *conclusion, const struct proof_step *step)
+{
+	if (conclusion->standing == STANDING_PROVED)
+		return true;
+	return conclusion->doubt != DOUBT_OTHER_STACK &&
+	       (step->footing < FOOTING_ROW || step->standing != STANDING_PROVED);
+}
+
 void proof_trace(const struct table *table, uint64_t address, struct proof_steps *steps)
 {
 	const size_t index = table_find(table, address);
@@ -174,10 +183,7 @@ void proof_trace(const struct table *table, uint64_t address, struct proof_steps
 		return;
 	SORT_BY_ADDRESS(steps);
 	for (size_t i = 0; i < steps->count; i++) {
-		/* In such an entry it says little that a row agrees with the one before. */
-		if (conclusion.standing != STANDING_PROVED &&
-		    steps->items[i].footing >= FOOTING_ROW &&
-		    steps->items[i].standing == STANDING_PROVED)
+		if (!counts_in(&conclusion, &steps->items[i]))
 			steps->items[i].standing = STANDING_UNDECIDED;
 		if (kept == 0 || steps->items[kept - 1].address != steps->items[i].address)
 			steps->items[kept++] = steps->items[i];

@@ -97,8 +97,17 @@ case proved, store_after_a_call
 	bl g; brk #0
 end
 
+case proved, second_store_after_a_call
+	push_record; str x19, [sp, #16]
+	.cfi_offset x19, -16
+	cbz x0, 1f; mov x19, x0; bl g
+1:	str x19, [sp, #16]
+	.cfi_restore x19
+	bl g; brk #0
+end
+
 case proved, path_that_overruns_an_array
-	push_record; sub x1, sp, #64; cbz x0, 1f; str x0, [x1, #64]
+	push_record; sub x1, sp, #64; cbz x0, 1f; stp x0, x28, [x1, #64]
 1:	pop_record; ret
 end
 
