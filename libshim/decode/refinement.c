@@ -272,10 +272,15 @@ unsigned refine_loop_limit(enum arch arch, struct bytes code, size_t branch_offs
 
 	const struct bytes compare = bytes_slice(code, branch_offset - 4, 4);
 	const uint32_t before = compare.data ? load_u32(compare.data) : 0;
-	if (arch == ARCH_AARCH64) /* cmp sp, x; b.ne */
-		return (before & 0xffe0ffff) == 0xeb2063ff && (word & 0xff00001f) == 0x54000001
-			       ? a64_register(before, A64_RM)
+	if (arch == ARCH_AARCH64) { /* cmp sp, x; perhaps str xzr, [sp]; b.ne */
+		const struct bytes earlier = bytes_slice(code, branch_offset - 8, 4);
+		const uint32_t test =
+			before == 0xf90003ff && earlier.data ? load_u32(earlier.data) : before;
+
+		return (test & 0xffe0ffff) == 0xeb2063ff && (word & 0xff00001f) == 0x54000001
+			       ? a64_register(test, A64_RM)
 			       : REGISTER_NONE;
+	}
 	/* cmp of two registers; jne */
 	if ((before & 0xc0fdf800) != 0xc0394800 ||
 	    !((word & 0xff) == 0x75 || (word & 0xffff) == 0x850f))

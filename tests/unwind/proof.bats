@@ -71,6 +71,15 @@ witness() {
 	[[ $output =~ $1 ]]
 }
 
+@test "a PLT's expression is held against each stub" {
+	echo 'int puts(const char *); int main(void) { return puts(""); }' | gcc -xc - -o app
+	python3 -c 'import sys; sys.stdout.buffer.write(open("app", "rb").read().replace(
+		b"\x3f\x1a\x3b\x2a", b"\x3f\x1a\x36\x2a"))' >early
+	run -0 fpcheck unwind app
+	run -1 fpcheck unwind early
+	[[ $output == *'+0x16: wrong: '*'the CFA is rsp+16, but it is rsp+8'* ]]
+}
+
 @test "a single-stepped run agrees with each instruction that is proved or wrong" {
 	local calls=$tests/audit/programs/shapes_of_calls.c
 	witness '^[0-9]{3,} proved, [0-9]+ wrong, 0 undecided' x86_64 gcc -O2 -Wl,-z,now "$calls"

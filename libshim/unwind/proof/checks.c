@@ -36,10 +36,13 @@ static void blame(struct prover *prover, struct path *path, uint32_t offset)
 	struct walked *walked = &prover->walked;
 	struct conclusion *conclusion = &walked->conclusion;
 	const uint64_t at = prover->address + offset;
+	const struct term stack = path->contents.terms[prover->abi->decoder->stack_register];
 
 	if (path->blamed == NO_OFFSET)
 		path->blamed = offset;
-	if (path->footing == FOOTING_STRAY) {
+	/* An outlined epilogue pops a frame that it did not make. */
+	if (path->footing == FOOTING_STRAY ||
+	    (path->footing == FOOTING_ENTRY && stack.base == TERM_CFA && stack.offset > 0)) {
 		check_doubt(prover, DOUBT_UNPROVEN_PATH, offset);
 		return;
 	}
@@ -173,6 +176,10 @@ void check_exit(struct prover *prover, const struct path *path, enum flow flow, 
 
 	walked->switches_stacks |=
 		flow != FLOW_JUMP && path->comparison.is_wrong && is_on_other_stack(prover, path);
+	if (flow == FLOW_RETURN && path->footing < FOOTING_ROW)
+		*(contents_are_balanced(&path->contents, prover->abi) ? &walked->has_even_return
+								      : &walked->has_odd_return) =
+			true;
 	/* It takes more off the stack than the row that it started from knew of. */
 	if (path->footing >= FOOTING_ROW && stack.base == TERM_CFA && stack.offset > 0)
 		check_doubt(prover, DOUBT_UNPROVEN_PATH, offset);
@@ -183,10 +190,9 @@ void check_exit(struct prover *prover, const struct path *path, enum flow flow, 
 		if (flow == FLOW_RETURN && !path->comparison.is_wrong)
 			check_return_alone(prover, path, offset);
 	} else if (stack.base == TERM_CFA && conclusion->standing == STANDING_WRONG &&
-		   (conclusion->footing == FOOTING_AFTER_CALL || stack.offset > 0) &&
+		   conclusion->footing == FOOTING_AFTER_CALL &&
 		   conclusion->at == prover->address + path->blamed && !walked->is_wrong_at_call) {
-		/* No program survives this. A call does not return, or the code is an outlined
-		 * tail. */
+		/* No program survives this path, so its last call does not return. */
 		conclusion->standing = STANDING_UNDECIDED;
 		conclusion->doubt = DOUBT_UNPROVEN_PATH;
 	}

@@ -18,7 +18,8 @@ struct path {
 	struct comparison comparison;
 	uint32_t compared; /* the version of the row that `comparison` is for */
 	uint32_t previous;
-	uint32_t blamed; /* its first wrong row since the last call */
+	uint32_t blamed;  /* its first wrong row since the last call */
+	uint32_t grew_at; /* the last instruction to move the stack pointer, if that lowered it */
 	uint8_t footing;
 	bool follows_call; /* and has done nothing since but store and jump */
 	struct contents contents;
@@ -58,11 +59,13 @@ struct prover {
 		uint64_t other_budget; /* for the weight of entries that are jumped to */
 		uint32_t start;        /* of the latest path from a row */
 		struct conclusion conclusion;
-		bool is_called; /* at its start, unlike a cold part */
+		bool is_called;   /* at its start, unlike a cold part */
 		bool needs_entry; /* it moves the stack or calls */
 		bool has_indirect_jump;
 		bool switches_differ; /* in their stack pointers */
-		bool has_subroutine; /* it calls into its own middle */
+		bool has_subroutine;  /* it calls into its own middle */
+		bool has_even_return;
+		bool has_odd_return; /* with the stack pointer elsewhere than at the start */
 		bool switches_stacks;
 		bool is_wrong_at_call;
 	} walked;

@@ -129,10 +129,9 @@ static void end_probe_loop(const struct prover *prover, struct path *path, uint3
 		contents_get(&path->contents,
 			     refine_loop_limit(prover->program->image->arch, prover->code, offset));
 
-	if (term_is_stack(limit)) {
-		contents_set(&path->contents, prover->abi->decoder->stack_register, limit);
-		path->compared = NO_VERSION;
-	}
+	contents_set(&path->contents, prover->abi->decoder->stack_register,
+		     term_is_stack(limit) ? limit : term_fresh(offset, FRESH_UNFOLLOWED));
+	path->compared = NO_VERSION;
 }
 
 static void mark_as_data(struct prover *prover, uint64_t address, unsigned size)
@@ -148,13 +147,18 @@ static void mark_as_data(struct prover *prover, uint64_t address, unsigned size)
 static inline void apply(struct prover *prover, struct path *path, struct instruction *instruction,
 			 struct bytes code, uint32_t start, uint32_t offset)
 {
+	const struct term *stack = &path->contents.terms[prover->abi->decoder->stack_register];
+	const int32_t height = stack->offset;
 	struct refinement refinement;
 
 	refine(prover->program->image->arch, code, start, instruction, &refinement);
 
 	const uint64_t changed =
 		contents_apply(&path->contents, prover->abi, instruction, &refinement, offset);
-	prover->walked.needs_entry |= changed >> prover->abi->decoder->stack_register & 1;
+	if (changed >> prover->abi->decoder->stack_register & 1) {
+		prover->walked.needs_entry = true;
+		path->grew_at = stack->offset < height ? offset : NO_OFFSET;
+	}
 	note_changes(path, changed);
 }
 
@@ -214,7 +218,8 @@ static bool follow_flow(struct prover *prover, struct path *path, struct instruc
 	case FLOW_BRANCH:
 		path->follows_call = false;
 		go_to(prover, path, target, offset);
-		if (address - target < LONGEST_PROBE_LOOP)
+		if (address - target < LONGEST_PROBE_LOOP && target_offset <= path->grew_at &&
+		    path->grew_at < offset)
 			end_probe_loop(prover, path, offset);
 		return true;
 	case FLOW_CALL:

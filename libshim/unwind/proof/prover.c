@@ -40,7 +40,7 @@ static void start_path(struct path *path, enum footing footing)
 {
 	path->comparison = (struct comparison){ 0 };
 	path->compared = NO_VERSION;
-	path->previous = path->blamed = NO_OFFSET;
+	path->previous = path->blamed = path->grew_at = NO_OFFSET;
 	path->footing = (uint8_t)footing;
 	path->follows_call = false;
 }
@@ -129,7 +129,7 @@ static bool explore_signal_return(struct prover *prover)
 	return true;
 }
 
-static void explore_entry(struct prover *prover)
+static void explore_entry(struct prover *prover, bool is_surely_called)
 {
 	const struct table_entry *entry = &prover->rows.entry;
 	const struct function *function =
@@ -139,7 +139,8 @@ static void explore_entry(struct prover *prover)
 	if (entry->is_signal_frame && explore_signal_return(prover))
 		return;
 
-	const bool is_called = !entry->is_signal_frame && starts_as_called(prover, function);
+	const bool is_called =
+		!entry->is_signal_frame && (is_surely_called || starts_as_called(prover, function));
 	prover->walked.is_called = is_called;
 	if (is_called)
 		explore_as_called(prover, 0);
@@ -176,6 +177,29 @@ static void begin(struct prover *prover, uint64_t address, uint32_t size)
 	prover->suspicions.count = 0;
 }
 
+static void explore_anew(struct prover *prover, bool is_surely_called)
+{
+	begin(prover, prover->rows.entry.address, prover->rows.entry.size);
+	prover->walked.row_size = 0;
+	if (prover->steps)
+		prover->steps->count = 0;
+	explore_entry(prover, is_surely_called);
+}
+
+/* A first row with a frame marks a cold part, unless the code returns as a whole function does. */
+static void explore_either_way(struct prover *prover)
+{
+	const struct walked *walked = &prover->walked;
+
+	explore_entry(prover, false);
+	if (walked->is_called || walked->conclusion.standing != STANDING_WRONG)
+		return;
+	prover->elsewhere = NULL;
+	explore_anew(prover, true);
+	if (!walked->has_even_return || walked->has_odd_return)
+		explore_anew(prover, false);
+}
+
 /* Rows for exceptions alone describe a frame, and leave that standing through the epilogue. */
 static void classify_rows(const struct prover *prover, struct conclusion *conclusion)
 {
@@ -209,6 +233,7 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 	begin(prover, entry.address, entry.size);
 	if (walked->conclusion.standing == STANDING_PROVED) {
 		table_load(prover->table, index, &prover->rows);
+		table_expand_stubs(prover->table, index, &prover->rows);
 		if (list->trouble == UNWIND_DAMAGED)
 			return false;
 		walked->row_size = 0;
@@ -220,7 +245,7 @@ bool prover_prove(struct prover *prover, size_t index, struct conclusion *conclu
 		else if (list->rows.count == 0 || list->rows.items[0].address != entry.address)
 			check_doubt(prover, DOUBT_NO_ROW, 0);
 		else
-			explore_entry(prover);
+			explore_either_way(prover);
 		if (walked->switches_stacks) {
 			walked->conclusion.standing = STANDING_UNDECIDED;
 			walked->conclusion.doubt = DOUBT_OTHER_STACK;

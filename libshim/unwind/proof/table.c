@@ -106,7 +106,6 @@ void table_load(const struct table *table, size_t index, struct entry_rows *rows
 
 		sframe_load_rows(&rows->list, entry, decoder->dwarf_stack_register,
 				 decoder->dwarf_frame_register);
-		repeat_rows(rows, 0, entry->repeat_size);
 		rows->described = column_bit(decoder->frame_register);
 		rows->return_register = decoder->link_register;
 	} else {
@@ -114,11 +113,17 @@ void table_load(const struct table *table, size_t index, struct entry_rows *rows
 
 		rows->list.keeps_others = true;
 		unwind_rows_load(&rows->list, unwind, fde, decoder->dwarf_frame_register);
-		if (!rows->list.trouble)
-			expand_stub_expression(rows, decoder);
 		rows->described = abi->preserved;
 		rows->return_register = decoder_register_of_dwarf(
 			decoder, (int64_t)unwind->cies.items[fde->cie].return_column);
 	}
 	rows->mentioned = mentioned_columns(&rows->list, abi);
+}
+
+void table_expand_stubs(const struct table *table, size_t index, struct entry_rows *rows)
+{
+	if (table->sframe)
+		repeat_rows(rows, 0, table->sframe->entries.items[index].repeat_size);
+	else if (!rows->list.trouble)
+		expand_stub_expression(rows, table->program->decoder);
 }

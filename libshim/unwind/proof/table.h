@@ -37,5 +37,8 @@ size_t table_count_below(const struct table *table, uint64_t address);
 /* The entry that covers `address`, or table_count(). */
 size_t table_find(const struct table *table, uint64_t address);
 
-/* The entry must lie within the code. */
 void table_load(const struct table *table, size_t index, struct entry_rows *rows);
+
+/* Gives each stub of a PLT its own rows. It takes memory by the entry's size, so check that first.
+ */
+void table_expand_stubs(const struct table *table, size_t index, struct entry_rows *rows);

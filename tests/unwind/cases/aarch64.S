@@ -82,6 +82,28 @@ case proved, probe_loop
 	ret
 end
 
+case proved, probe_loop_that_stores_last
+	sub x9, sp, #0x1e, lsl #12
+	.cfi_def_cfa x9, 0x1e000
+1:	sub sp, sp, #1, lsl #12; cmp sp, x9; str xzr, [sp]; b.ne 1b
+	.cfi_def_cfa_register sp
+	brk #0
+end
+
+case undecided, probe_loop_with_a_counter
+	sub x9, sp, #0x1e, lsl #12
+	.cfi_def_cfa x9, 0x1e000
+1:	sub sp, sp, #1, lsl #12; sub x0, x0, #1; cbnz x0, 1b
+	.cfi_def_cfa_register sp
+	brk #0
+end
+
+case wrong, first_row_of_a_local_function
+	.local wrong_first_row_of_a_local_function
+	.cfi_def_cfa_offset 16
+fault;	sub sp, sp, #16; add sp, sp, #16; ret
+end
+
 case proved, literal
 	ldr x0, 1f; ret
 1:	.inst 0xd10043ff, 0xd65f03c0
@@ -112,7 +134,7 @@ case proved, path_that_overruns_an_array
 end
 
 case undecided, outlined_tail
-	add sp, sp, #48; ret
+	add sp, sp, #48; mov x0, x1; ret
 end
 
 case undecided, chooses_its_return
