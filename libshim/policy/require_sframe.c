@@ -153,8 +153,9 @@ static bool read_table(struct sframe *table, struct sframe_source source, enum a
 	return damage.message == NULL;
 }
 
-static bool judge_rows(const struct sframe *table, const struct program *program, struct sframe_summary *summary,
-		       struct problems *problems, struct error *error)
+static bool judge_rows(const struct sframe *table, const struct program *program,
+		       struct sframe_summary *summary, struct problems *problems,
+		       struct error *error)
 {
 	AUTO(conclusions_clear) struct conclusions conclusions = { 0 };
 

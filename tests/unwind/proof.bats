@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the proof says of written cases, of compiled code, of changed directives and of real runs.
+# shellcheck disable=SC2030,SC2031 # each test has its own $output
 # shellcheck source=tests/unwind/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 

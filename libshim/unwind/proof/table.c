@@ -12,22 +12,27 @@ size_t table_count(const struct table *table)
 	return table->sframe ? table->sframe->entries.count : table->program->unwind.fdes.count;
 }
 
+static struct table_entry entry_of_fde(const struct eh_frame *unwind, const struct fde *fde)
+{
+	const struct cie *cie = &unwind->cies.items[fde->cie];
+
+	return (struct table_entry){ fde->address, fde->size, fde->instructions.size,
+				     cie->signal_frame, cie->has_landing_pads };
+}
+
 struct table_entry table_entry(const struct table *table, size_t index)
 {
 	const struct eh_frame *unwind = &table->program->unwind;
-	const struct sframe_entry *entry =
-		table->sframe ? &table->sframe->entries.items[index] : NULL;
-	const struct fde *fde =
-		entry ? eh_frame_find(unwind, entry->address) : &unwind->fdes.items[index];
-	const struct cie *cie = fde ? &unwind->cies.items[fde->cie] : NULL;
 
-	return (struct table_entry){
-		.address = entry ? entry->address : fde->address,
-		.size = entry ? entry->size : fde->size,
-		.weight = entry ? entry->row_count : fde->instructions.size,
-		.is_signal_frame = (entry && entry->is_signal_frame) || (cie && cie->signal_frame),
-		.may_have_landing_pads = cie && cie->has_landing_pads,
-	};
+	if (!table->sframe)
+		return entry_of_fde(unwind, &unwind->fdes.items[index]);
+
+	const struct sframe_entry *entry = &table->sframe->entries.items[index];
+	const struct fde *fde = eh_frame_find(unwind, entry->address);
+	const struct table_entry twin = fde ? entry_of_fde(unwind, fde) : (struct table_entry){ 0 };
+	return (struct table_entry){ entry->address, entry->size, entry->row_count,
+				     entry->is_signal_frame || twin.is_signal_frame,
+				     twin.may_have_landing_pads };
 }
 
 size_t table_count_below(const struct table *table, uint64_t address)
