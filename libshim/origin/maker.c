@@ -152,6 +152,17 @@ static bool calls_out(const struct object *object)
 	return false;
 }
 
+static bool has_assembly_source(const char *directory, const char *stem)
+{
+	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
+		AUTO_FREE char *source = text_format("%s/%s%s", directory, stem, *ending);
+
+		if (access(source, F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* CMake and Meson keep the source's ending in an object's name, and make leaves it beside it. */
 static enum cc_role role_of_source(const struct origin *origin)
 {
@@ -163,10 +174,10 @@ static enum cc_role role_of_source(const struct origin *origin)
 	/* libtool keeps the objects of a shared library one level below the others. */
 	if (text_equal(path_base(directory), ".libs"))
 		text_replace(&directory, path_directory(directory));
-	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
-		AUTO_FREE char *source = text_format("%s/%s%s", directory, stem, *ending);
-
-		if (origin->place == PLACE_BUILD && access(source, F_OK) == 0)
+	/* automake and OpenSSL put the target's name and a dash before the source's. */
+	for (const char *rest = stem; rest && origin->place == PLACE_BUILD;
+	     rest = text_after(strchrnul(rest, '-'), "-")) {
+		if (has_assembly_source(directory, rest))
 			return CC_ASSEMBLY;
 	}
 	return cc_input_classify(stem, NULL);

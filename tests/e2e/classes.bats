@@ -167,10 +167,10 @@ lose_marks() {
 	classes_are "_ZGVbN2v_neat=compiled old=compiled" "${link[@]}"
 }
 
-@test "faultless assembly is known by its source, also from the folder where libtool keeps it" {
+@test "faultless assembly is known by its source, also behind a prefix or in the folder of libtool" {
 	mkdir .libs
 	assembly near "$FAULTLESS_CALL" >near.S
-	for object in near.o .libs/near.o; do
+	for object in near.o .libs/near.o libcrypto-shlib-near.o .libs/libx_la-near.o; do
 		fpcc -c near.S -o $object
 		classes_are "near=assembly" fpcc -shared $object
 	done
