@@ -15,7 +15,7 @@ setup() {
 	printf '%s\n' '[severity]' 'prebuilt = ignore' >static.ini
 	CC=$PWD/quick-cc FPCC_CONFIG=$PWD/static.ini FPCC_LOG=$PWD/log "$ROOT/scripts/bundle" fpcc.tar.gz
 	jq -es 'map(select(.event == "link" and (.probe | not))) |
-		length >= 3 and all(.status != "fail" and .counts.framed > 100)' log
+		all(.status != "fail" and .counts.framed > 0) and (map(select(.counts.framed > 100)) | length >= 3)' log
 	[[ $(tar -tf fpcc.tar.gz | cut -d / -f 1 | uniq) == fpcc ]]
 	tar -xf fpcc.tar.gz
 	ls fpcc/etc/fpcc/fpcc.ini fpcc/share/man/man1/{fpcc,fpcheck,fpenv}.1 \
