@@ -85,7 +85,8 @@ setup() {
 	says "<stdin>: Cannot allocate memory"
 }
 
-@test "a static program whose libc has no frames passes, but is not called clean" {
+@test "a static program whose libc has no frames passes if that is ignored, but is not called clean" {
+	ignore_toolchain
 	fpcc -static main.c old.c -o static
 	fpcc main.c old.c -o dynamic
 	run -0 fpcheck report log
@@ -99,6 +100,7 @@ setup() {
 	printf '.text\nhand: call puts@PLT; ret\n.type hand,@function; .size hand,.-hand\n' >hand.s
 	FPCC_LOG=logs/refused_1.fpcc.log run -1 fpcc main.c old.o
 	FPCC_LOG=logs/warned_1.fpcc.log run -0 fpcc main.c old.c hand.s
+	ignore_toolchain
 	FPCC_LOG=logs/static_1.fpcc.log fpcc -static main.c old.c
 	FPCC_LOG=logs/clean_1.fpcc.log fpcc main.c old.c
 	printf '[exempt old]\nobject = old.o\nreason = it has no source\n' >.fpcc.ini
