@@ -18,6 +18,12 @@ enum relocation_kind {
 	RELOCATION_RESOLVER,
 };
 
+static const uint32_t call_types[][2] = {
+	[ARCH_X86_64] = { R_X86_64_PLT32, R_X86_64_GOTPCRELX },
+	[ARCH_AARCH64] = { R_AARCH64_CALL26, R_AARCH64_JUMP26 },
+	[ARCH_RISCV64] = { R_RISCV_CALL, R_RISCV_CALL_PLT },
+};
+
 static const struct special_type {
 	enum arch arch;
 	uint32_t type;
@@ -163,6 +169,23 @@ bool relocations_read(struct relocations *relocations, const struct image *image
 	}
 	SORT_BY_ADDRESS(&relocations->list);
 	return true;
+}
+
+bool relocations_call_outside(const struct symbol_table *symbols)
+{
+	const struct image *image = symbols->image;
+	const uint32_t *calls = call_types[image->arch];
+
+	for (size_t i = 0; i < image->section_count; i++) {
+		for (size_t j = 0; j < entry_count(&image->sections[i]); j++) {
+			const struct entry entry = entry_read(entry_at(&image->sections[i], j));
+
+			if ((entry.type == calls[0] || entry.type == calls[1]) &&
+			    !symbol_table_get(symbols, entry.symbol).section)
+				return true;
+		}
+	}
+	return false;
 }
 
 void relocations_clear(struct relocations *relocations)

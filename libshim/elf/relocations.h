@@ -20,6 +20,9 @@ bool relocations_read(struct relocations *relocations, const struct image *image
 		      struct error *error);
 void relocations_clear(struct relocations *relocations);
 
+/* Whether the object that has these symbols calls a function of another. */
+bool relocations_call_outside(const struct symbol_table *symbols);
+
 /* The first one in the `size` bytes at `address`, or NULL. */
 const struct relocation *relocations_find(const struct relocations *relocations, uint64_t address,
 					  uint64_t size);

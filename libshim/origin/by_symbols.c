@@ -125,7 +125,8 @@ static bool attribute(struct matcher *matcher, size_t symbol, struct attribution
 			ARRAY_PUSH(&guess->candidates, claim_at(claims, i));
 		claims->guess = guess;
 	}
-	attribution->origin = claim_at(claims, copies->attributed++ % count);
+	attribution->origin = claim_at(claims, copies->attributed);
+	copies->attributed = copies->attributed + 1 < count ? copies->attributed + 1 : 0;
 	attribution->guess = claims->guess;
 	return true;
 }

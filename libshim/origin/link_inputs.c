@@ -90,13 +90,13 @@ static void list_installations(const struct ld_command *added, struct strlist *p
 {
 	for (size_t i = 0; i < added->inputs.count; i++) {
 		const char *path = added->inputs.items[i].name;
-		const char *private = strstr(path, "/lib/gcc");
+		const char *own = strstr(path, "/lib/gcc");
 
-		private = private ? private : strstr(path, "/lib/clang/");
-		if (!private && place_is_runtime_name(path))
-		private = strrchr(path, '/');
-		if (private && private != path) {
-			AUTO_FREE char *prefix = text_copy_bytes(path, (size_t)(private - path));
+		own = own ? own : strstr(path, "/lib/clang/");
+		if (!own && place_is_runtime_name(path))
+			own = strrchr(path, '/');
+		if (own && own != path) {
+			AUTO_FREE char *prefix = text_copy_bytes(path, (size_t)(own - path));
 
 			strlist_take(prefixes, path_resolve(prefix));
 		}

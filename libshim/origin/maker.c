@@ -6,6 +6,7 @@
 #include "argv/cc_options.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "elf/relocations.h"
 #include "origin/go_objects.h"
 
 static const char *const *const compiler_idents =
@@ -120,38 +121,6 @@ static bool was_made_by(const struct known_compiler *known, const struct object 
 	return false;
 }
 
-static bool is_call(enum arch arch, uint64_t type)
-{
-	static const uint32_t calls[][2] = {
-		[ARCH_X86_64] = { R_X86_64_PLT32, R_X86_64_GOTPCRELX },
-		[ARCH_AARCH64] = { R_AARCH64_CALL26, R_AARCH64_JUMP26 },
-		[ARCH_RISCV64] = { R_RISCV_CALL, R_RISCV_CALL_PLT },
-	};
-
-	return type == calls[arch][0] || type == calls[arch][1];
-}
-
-/* Whether it calls a function of another object. */
-static bool calls_out(const struct object *object)
-{
-	for (size_t i = 0; i < object->image.section_count; i++) {
-		const struct section *section = &object->image.sections[i];
-		const size_t count =
-			section->type == SHT_RELA ? section->bytes.size / sizeof(Elf64_Rela) : 0;
-
-		for (size_t j = 0; j < count; j++) {
-			const uint64_t info =
-				load_u64(section->bytes.data + j * sizeof(Elf64_Rela) +
-					 offsetof(Elf64_Rela, r_info));
-
-			if (is_call(object->image.arch, ELF64_R_TYPE(info)) &&
-			    !symbol_table_get(&object->symbols, ELF64_R_SYM(info)).section)
-				return true;
-		}
-	}
-	return false;
-}
-
 static bool has_assembly_source(const char *directory, const char *stem)
 {
 	for (const char *const *ending = TEXTS(".s", ".S", ".asm"); *ending; ending++) {
@@ -224,7 +193,7 @@ static enum maker find_maker(struct input_file *file, const struct origin *origi
 		return MAKER_COMPILER;
 	if (marks->has_bare_labels)
 		return MAKER_ASSEMBLER;
-	return calls_out(object) ? MAKER_UNMARKED : MAKER_SELF_CONTAINED;
+	return relocations_call_outside(&object->symbols) ? MAKER_UNMARKED : MAKER_SELF_CONTAINED;
 }
 
 /* `ld -r` does not merge unwind tables, so each of its inputs still begins with a like CIE. */

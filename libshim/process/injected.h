@@ -5,6 +5,10 @@
  */
 #pragma once
 
+#include <unistd.h>
+
+#include "base/text.h"
+
 #define INJECTED_SUFFIX ".fpcc-real"
 
 /* A link to the directory that holds fpcc's bin/ and share/. */
@@ -14,4 +18,9 @@
 #define INJECTED_MARK "fpcc has taken this tool's place"
 
 /* The tool that was moved aside for `file`, or NULL if there is none. The caller frees it. */
-char *injected_real_file(const char *file);
+static inline char *injected_real_file(const char *file)
+{
+	AUTO_FREE char *real = text_format("%s" INJECTED_SUFFIX, file);
+
+	return access(real, F_OK) == 0 ? text_copy(real) : NULL;
+}

@@ -2,7 +2,6 @@ libshim_sources += files(
   'cache.c',
   'command.c',
   'compiler_facts.c',
-  'injected.c',
   'package_owner.c',
   'process.c',
   'process_facts.c',

@@ -9,9 +9,9 @@
 #define EXEMPT(keys) "[exempt a]\nreason = r\n" keys "\n"
 #define ORIGIN(...) (&(struct origin){ __VA_ARGS__ })
 #define MARKED(name, in_force)                                                                     \
-	ORIGIN(.marks = {                                                                          \
-		       &(struct exempt_mark){ name, .covers_all = true, .is_in_force = in_force }, \
-		       1 })
+	ORIGIN(.marks = { &(struct exempt_mark){ name, .covers_all = true,                         \
+						 .is_in_force = (in_force) },                      \
+			  1 })
 
 static struct origin own = { .path = "own.o", .has_fdes = true };
 static struct origin hand = { .path = "hand.o", .maker = MAKER_ASSEMBLER };

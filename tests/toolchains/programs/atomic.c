@@ -7,5 +7,8 @@ static _Thread_local int calls;
 int main(void)
 {
 	calls++;
-	return printf("%d\n", (int)(wide += 41) + calls) < 0;
+	wide += 41;
+
+	const __int128 now = wide;
+	return printf("%d\n", (int)now + calls) < 0;
 }

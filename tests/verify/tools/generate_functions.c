@@ -327,10 +327,11 @@ static struct tally compare(enum arch arch, uint64_t first, uint64_t count)
 	struct function functions[NEIGHBOURS + 1];
 	struct program program = { .image = &image,
 				   .decoder = decoder,
-				   .code = { .ranges = { &range, 1 } },
-				   .unwind = { .cies = { &cie, 1 }, .fdes = { &fde, 1 } },
+				   .code = { .ranges = { &range, 1, 1 } },
+				   .unwind = { .cies = { &cie, 1, 1 }, .fdes = { &fde, 1, 1 } },
 				   .relocations.symbols.image = &image,
-				   .list.functions = { functions, NEIGHBOURS + 1 } };
+				   .list.functions = { .items = functions,
+						       .count = NEIGHBOURS + 1 } };
 	struct tally tally = { 0 };
 
 	for (unsigned i = 0; i < NEIGHBOURS; i++) {

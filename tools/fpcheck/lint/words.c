@@ -1,5 +1,7 @@
 #include "lint/words.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "lint/buffer.h"
 
@@ -196,7 +198,7 @@ static void read_expansion(struct word_reader *reader, struct buffer *word, bool
 
 	reader->at += *reader->at == '$';
 	if (text_starts_with(reader->at, "((")) {
-		inside = read_enclosed(reader, ')');
+		free(read_enclosed(reader, ')'));
 		value = text_copy(HARMLESS);
 	} else if (*reader->at == '(' || *reader->at == '`') {
 		inside = read_enclosed(reader, *reader->at == '(' ? ')' : '`');
