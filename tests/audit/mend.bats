@@ -26,9 +26,10 @@ mended() {
 	grep -o '\<main;.*leaf' stacks
 }
 
-# Real samples, in whatever order, are of these stacks and of no others.
+# Real samples are of these stacks and of no others. A timer in step with the loop may miss some.
 same_stacks() {
-	same "$(LC_ALL=C sort -u <<<"$1")" "$(LC_ALL=C sort <<<"$2")"
+	[[ -n $1 ]]
+	same "$(LC_ALL=C sort -u <<<"$1"$'\n'"$2")" "$(LC_ALL=C sort <<<"$2")"
 }
 
 pprof() {

@@ -266,7 +266,7 @@ static void observe(struct module *module, struct moment *moment)
 static void take_sample(void)
 {
 	AUTO_FREE struct recorded_sample *sample = read_bytes(sizeof(*sample));
-	AUTO_FREE uint64_t *returns = read_bytes(sample->depth * sizeof(uint64_t));
+	free(read_bytes(sample->depth * sizeof(uint64_t))); /* the return addresses */
 	AUTO_FREE uint8_t *stack = read_bytes(sample->stack_size);
 	struct module *module = module_at(sample->instruction);
 
