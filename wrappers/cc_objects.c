@@ -34,9 +34,11 @@ void cc_objects_check(struct wrapper *wrapper, const struct cc_command *command,
 {
 	for (size_t i = 0; i < command->arguments.count; i++) {
 		const struct cc_argument *argument = &command->arguments.items[i];
-		AUTO_FREE char *implied = argument->role == CC_SOURCE
-						  ? cc_implied_object(command, argument->value)
-						  : NULL;
+
+		if (argument->role != CC_SOURCE)
+			continue;
+
+		AUTO_FREE char *implied = cc_implied_object(command, argument->value);
 		const struct link compile = { .method = &link_method_object,
 					      .output = command->output ? command->output : implied,
 					      .compiles = true,
@@ -44,8 +46,7 @@ void cc_objects_check(struct wrapper *wrapper, const struct cc_command *command,
 					      .frame_constraints = target.frame_constraints };
 		struct stat status;
 
-		if (argument->role == CC_SOURCE && stat(compile.output, &status) == 0 &&
-		    S_ISREG(status.st_mode)) {
+		if (stat(compile.output, &status) == 0 && S_ISREG(status.st_mode)) {
 			wrapper_note_output(wrapper, compile.output);
 			wrapper_verify(wrapper, &compile);
 		}

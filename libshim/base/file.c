@@ -43,6 +43,13 @@ char *file_read_all(int descriptor, size_t *size)
 	return NULL;
 }
 
+char *file_read_path(const char *path, size_t *size)
+{
+	AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	return file < 0 ? NULL : file_read_all(file, size);
+}
+
 bool file_write_all(int descriptor, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -8,6 +8,9 @@
 /* Reads to the end and adds a NUL. Returns NULL on failure; the caller frees the rest. */
 char *file_read_all(int descriptor, size_t *size);
 
+/* The same for a path, also one in /proc, which cannot be mapped. */
+char *file_read_path(const char *path, size_t *size);
+
 bool file_write_all(int descriptor, const void *data, size_t size);
 
 /* Through a draft beside it, so that a reader finds either the old content or the new. */

@@ -1,9 +1,7 @@
 /* A link by bfd, gold, lld or mold, or by a compiler's driver that runs one of them. */
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 #include "origin/by_map.h"
 #include "origin/by_symbols.h"
@@ -60,12 +58,7 @@ static bool can_write_map(const struct link *link)
 
 static bool file_names_map(const char *path)
 {
-	AUTO_CLOSE const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-	size_t size;
-	AUTO_FREE char *text = fstat(file, &status) == 0 && S_ISREG(status.st_mode)
-				       ? file_read_all(file, &size)
-				       : NULL;
+	AUTO_FREE char *text = mapped_file_read_text(path);
 
 	return text && strstr(text, "-Map");
 }

@@ -1,6 +1,5 @@
 #include "process/process_facts.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,9 +17,8 @@ enum {
 static char *read_entry(pid_t pid, const char *name, size_t *size)
 {
 	AUTO_FREE char *path = text_format("/proc/%d/%s", (int)pid, name);
-	AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
 
-	return file < 0 ? NULL : file_read_all(file, size);
+	return file_read_path(path, size);
 }
 
 bool process_facts_read(pid_t pid, struct process_facts *facts)

@@ -3,7 +3,6 @@
  * link step: a link to this program, under the real linker's name, stands in for that linker.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -50,9 +49,8 @@ static void put_first_on_path(const char *program)
 static void relay_report(const struct wrapper *wrapper, const char *stand_in)
 {
 	AUTO_FREE char *path = wrapper_report_path(stand_in);
-	AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
 	size_t size = 0;
-	AUTO_FREE char *report = file < 0 ? NULL : file_read_all(file, &size);
+	AUTO_FREE char *report = file_read_path(path, &size);
 
 	if (report)
 		file_write_all(STDERR_FILENO, report, size);

@@ -22,9 +22,8 @@ static bool is_asked_by_cargo(void)
 {
 	for (long process = getppid(); process > 0 && !getenv("CARGO");) {
 		AUTO_FREE char *path = text_format("/proc/%ld/status", process);
-		AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC);
 		size_t size = 0;
-		AUTO_FREE char *status = file < 0 ? NULL : file_read_all(file, &size);
+		AUTO_FREE char *status = file_read_path(path, &size);
 		const char *parent = status ? strstr(status, "\nPPid:") : NULL;
 
 		if (!parent)
@@ -80,9 +79,8 @@ static char *place_of_answer(const struct wrapper *wrapper)
 /* Returns whether there was one. Each part ends in a NUL, so that half a file is no answer. */
 static bool repeat_answer(const char *place)
 {
-	AUTO_CLOSE const int file = open(place, O_RDONLY | O_CLOEXEC);
 	size_t size = 0;
-	AUTO_FREE char *out = file < 0 ? NULL : file_read_all(file, &size);
+	AUTO_FREE char *out = file_read_path(place, &size);
 	const char *err = out && strlen(out) < size ? out + strlen(out) + 1 : NULL;
 
 	if (!err || (size_t)(err - out) + strlen(err) + 1 != size)

@@ -44,10 +44,9 @@ static bool attach_processes(struct coverage *coverage, struct sampler *sampler,
 static char *read_in(const char *directory, const char *name)
 {
 	AUTO_FREE char *path = path_join(directory, name);
-	AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	size_t size = 0;
 
-	return descriptor < 0 ? NULL : file_read_all(descriptor, &size);
+	return file_read_path(path, &size);
 }
 
 static bool is_cgroup(const char *directory)

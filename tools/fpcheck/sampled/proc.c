@@ -1,7 +1,6 @@
 #include "sampled/proc.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,16 +19,14 @@ char *proc_read(const char *format, ...)
 	va_end(arguments);
 
 	AUTO_FREE char *path = text_format("/proc/%s", name);
-	AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-	return descriptor < 0 ? NULL : file_read_all(descriptor, &size);
+	return file_read_path(path, &size);
 }
 
 bool proc_read_list(pid_t pid, const char *name, struct strlist *items)
 {
 	AUTO_FREE char *path = text_format("/proc/%d/%s", (int)pid, name);
-	AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	size_t size = 0;
-	AUTO_FREE char *text = descriptor < 0 ? NULL : file_read_all(descriptor, &size);
+	AUTO_FREE char *text = file_read_path(path, &size);
 
 	for (size_t at = 0; text && at < size; at += strlen(text + at) + 1)
 		strlist_add(items, text + at);
